@@ -1,0 +1,27 @@
+"""The real settings, on a throwaway data folder and with nothing taken from the developer's own."""
+
+import atexit
+import os
+import shutil
+import tempfile
+from contextlib import chdir
+
+scratch = tempfile.mkdtemp(prefix="shopagent-tests-")
+atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+
+for name in [name for name in os.environ if name.startswith(("AGENT_", "SHOPAGENT_"))]:
+    del os.environ[name]
+os.environ["SHOPAGENT_DATA_DIR"] = scratch
+os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
+
+with chdir(scratch):
+    from shopagent_site.settings import *  # noqa: F403
+    from shopagent_site.settings import DATABASES
+
+# SQLite gets a file, as in production, so that threads and workers can share it.
+DATABASES["default"]["TEST"] = {
+    "NAME": f"shopagent_test_{os.getpid()}"
+    if os.environ["DATABASE_URL"]
+    else f"{scratch}/shopagent.sqlite3"
+}
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
