@@ -88,7 +88,7 @@ if env.str("DATABASE_URL", ""):
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "shopagent_site.sqlite",
             "NAME": DATA_DIR / "shopagent.sqlite3",
             "CONN_MAX_AGE": None,
             "OPTIONS": {

@@ -6,6 +6,10 @@ import shutil
 import tempfile
 from contextlib import chdir
 
+from shopagent_site.translations import compile_catalogues
+
+compile_catalogues()
+
 scratch = tempfile.mkdtemp(prefix="shopagent-tests-")
 atexit.register(shutil.rmtree, scratch, ignore_errors=True)
 

@@ -1,0 +1,47 @@
+import os
+import shutil
+
+import pytest
+from django.db import connections
+
+from tests.servers import Installation
+
+CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+@pytest.fixture
+def shopagent(tmp_path):
+    """A new installation: `shopagent.run("migrate")`, `shopagent.start("demo").url`."""
+    with Installation(tmp_path) as installation:
+        yield installation
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if chromium is None:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up("Browser tests need chromium on PATH.")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop in this thread. Django takes that for async code, which
+        # it refuses by default and gives connections of its own.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        connections.close_all()
+
+
+@pytest.fixture
+def page(browser):
+    with browser.new_context(locale="en-US") as context:
+        yield context.new_page()
+
+
+@pytest.fixture
+def staff_page(browser, live_server, admin_client, settings):
+    """An administrator's page on the live server: `staff_page.goto("/admin/")`."""
+    session = admin_client.cookies[settings.SESSION_COOKIE_NAME]
+    with browser.new_context(locale="en-US", base_url=live_server.url) as context:
+        context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+        yield context.new_page()
