@@ -42,7 +42,7 @@ _EN_HOUSE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_EN_FLAT_BEFORE = re.compile(rf"\b{_FLAT},? \Z", re.IGNORECASE)
+_EN_FLAT_BEFORE = re.compile(rf"\b{_FLAT},? \Z", re.IGNORECASE | re.ASCII)
 
 
 def find_addresses(text: str) -> Iterator[Span]:

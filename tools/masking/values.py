@@ -18,7 +18,7 @@ _KEYS = {
     "buyer": "(?:buyer|customer|user|open|union)_?id|buyer|买家",
     "recipient": "recipient|receiver|consignee|收[件货]人|姓名"
     "|(?:recipient|receiver|consignee|buyer|customer|contact|first|last|full)_?name",
-    "secret": "password|passwd|secret(?:_key)?|token|api_?key|authorization|cookie|密码",
+    "secret": "password|passwd|secret(?:_key)?|token(?!s)|api_?key|authorization|cookie|密码",
     "spared": "order_?id|order(?=_n)|tracking|waybill|sku|(?:trace|refund|proposal)_id|单号",
 }
 _KEY = re.compile(
