@@ -1,33 +1,65 @@
-from pathlib import Path
+"""Every variable read here is described in docs/configuration.md."""
 
-import environ
+import os
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from django.http.request import split_domain_port
 from django.utils.translation import gettext_lazy as _
 
+from shopagent_site import environment as env
 from shopagent_site.secrets import stored_secret
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 
-env = environ.Env()
-env.read_env(Path.cwd() / ".env")
+env.load()
 
-DATA_DIR = Path(env.str("SHOPAGENT_DATA_DIR", "") or "var").resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-
-SECRET_KEY = env.str("SHOPAGENT_SECRET_KEY", "") or stored_secret(DATA_DIR, "django")
+SHOPAGENT_DEMO = env.is_demo()
+DATA_DIR = env.data_folder()
+SECRET_KEY = env.secret("SHOPAGENT_SECRET_KEY") or stored_secret(DATA_DIR, "django")
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 
 # Buyers
 
-SHOPAGENT_BUYER_SECRET = env.str("SHOPAGENT_BUYER_SECRET", "") or stored_secret(DATA_DIR, "buyer")
-SHOPAGENT_CHAT_RATE = env.str("SHOPAGENT_CHAT_RATE", "") or "30/min"
+SHOPAGENT_BUYER_SECRET = env.secret("SHOPAGENT_BUYER_SECRET") or stored_secret(DATA_DIR, "buyer")
+SHOPAGENT_CHAT_RATE = env.rate("SHOPAGENT_CHAT_RATE", "30/min")
 
 # The model
 
-AGENT_BASE_URL = env.str("AGENT_BASE_URL", "")
-AGENT_MODEL = env.str("AGENT_MODEL", "")
-AGENT_API_KEY = env.str("AGENT_API_KEY", "")
-AGENT_TIMEOUT = env.float("AGENT_TIMEOUT", 30)
+AGENT_BASE_URL, AGENT_MODEL, AGENT_API_KEY = env.model_endpoint()
+AGENT_TIMEOUT = env.number("AGENT_TIMEOUT", 30.0, least=0.1, most=600)
+
+# The network
+
+SHOPAGENT_PUBLIC_URL = env.text("SHOPAGENT_PUBLIC_URL")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.words("SHOPAGENT_ALLOWED_HOSTS")]
+if SHOPAGENT_PUBLIC_URL:
+    SHOPAGENT_PUBLIC_URL = env.origin("SHOPAGENT_PUBLIC_URL", SHOPAGENT_PUBLIC_URL)
+    ALLOWED_HOSTS.append(split_domain_port(urlsplit(SHOPAGENT_PUBLIC_URL).netloc)[0])
+    CSRF_TRUSTED_ORIGINS = [SHOPAGENT_PUBLIC_URL]
+
+# ShopAgent speaks only HTTP, so an https address means that a proxy stands in front.
+BEHIND_TLS = SHOPAGENT_PUBLIC_URL.startswith("https:")
+SHOPAGENT_PROXIES = env.number("SHOPAGENT_PROXIES", int(BEHIND_TLS), least=0, most=10)
+if BEHIND_TLS:
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+# Cookies ignore the port: with the usual names, the demo and a real shop would sign each other out.
+SESSION_COOKIE_NAME = "shopagent_demo" if SHOPAGENT_DEMO else "shopagent"
+
+# Only what the widget calls. It sends a token and never a cookie, so any origin is safe to allow.
+CORS_URLS_REGEX = r"^/api/(chat|chat/stream|sessions/[^/]+/messages|policies/search)$"
+CORS_ALLOWED_ORIGINS = [
+    env.origin("SHOPAGENT_ALLOWED_ORIGINS", url) for url in env.words("SHOPAGENT_ALLOWED_ORIGINS")
+]
+CORS_ALLOW_ALL_ORIGINS = not CORS_ALLOWED_ORIGINS
+CORS_ALLOW_METHODS = ["GET", "POST"]
+CORS_EXPOSE_HEADERS = ["Retry-After"]
+
+SHOPAGENT_WEB_PROCESSES = env.number("SHOPAGENT_WEB_PROCESSES", 2, least=1, most=64)
 
 # Django
 
@@ -83,8 +115,17 @@ TEMPLATES = [
     }
 ]
 
-if env.str("DATABASE_URL", ""):
-    DATABASES = {"default": env.db("DATABASE_URL")}
+if env.text("DATABASE_URL"):
+    DATABASES = {"default": env.postgresql(env.text("DATABASE_URL"))}
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    options = DATABASES["default"].setdefault("OPTIONS", {})
+    options.setdefault("connect_timeout", 5)
+    pool_size = env.number("SHOPAGENT_DB_POOL", 16, least=1, most=1000)
+    # django-q2 forks, and its processes would share a pool's open connections.
+    if os.environ.get("SHOPAGENT_PROCESS") == "web":
+        options["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10}
+    else:
+        DATABASES["default"]["CONN_MAX_AGE"] = 600
 else:
     DATABASES = {
         "default": {
@@ -112,17 +153,36 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "UNAUTHENTICATED_USER": None,
-    "NUM_PROXIES": env.int("SHOPAGENT_PROXIES", 0),
+    "NUM_PROXIES": SHOPAGENT_PROXIES,
 }
 
 Q_CLUSTER = {
     "name": "shopagent",
     "orm": "default",
-    "workers": 2,
+    "workers": env.number("SHOPAGENT_WORKERS", 2, least=1, most=64),
     "timeout": 120,
     "retry": 480,
     "queue_limit": 1,
     "bulk": 1,
     "ack_failures": True,
     "catch_up": False,
+    "ALT_CLUSTERS": {
+        # Evals, imports and embeddings queue here, where they cannot hold up a chat or a payout.
+        "slow": {"workers": 1, "timeout": 3600, "retry": 4 * 3600, "poll": 1, "scheduler": False},
+    },
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"masked": {"()": "shopagent_site.logs.MaskedJsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "masked"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Naming a logger drops the handlers that it came with, which would write unmasked text.
+    "loggers": {
+        "django": {"level": "WARNING"},
+        "django.request": {"level": "ERROR"},
+        "django-q": {"level": "WARNING", "propagate": True},
+        "_granian": {"level": "ERROR", "propagate": True},
+    },
 }

@@ -1,0 +1,128 @@
+"""Reads settings from the environment and `.env`, and refuses bad ones by name.
+
+No message repeats a value that might hold a password.
+"""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import SplitResult, urlsplit
+
+import environ
+from django.core.exceptions import ImproperlyConfigured
+from dotenv import load_dotenv
+
+Number = TypeVar("Number", int, float)
+
+# The demo takes no other setting of ours, so it cannot reach a real shop's data, money or people.
+KEPT_IN_DEMO = {
+    "SHOPAGENT_DATA_DIR",
+    "SHOPAGENT_CHAT_RATE",
+    "SHOPAGENT_WEB_PROCESSES",
+}
+MODEL_VARIABLES = ("AGENT_BASE_URL", "AGENT_MODEL", "AGENT_API_KEY")
+SHORTEST_SECRET = 32
+
+
+def load() -> None:
+    try:
+        load_dotenv(Path.cwd() / ".env", interpolate=False, encoding="utf-8-sig")
+    except (OSError, UnicodeError) as error:
+        raise ImproperlyConfigured(f"Cannot read .env as UTF-8 text: {error}") from None
+
+
+def is_demo() -> bool:
+    return os.environ.get("SHOPAGENT_DEMO") == "1"
+
+
+def text(name: str, default: str = "") -> str:
+    """A variable that is blank counts as unset."""
+    if is_demo() and name not in KEPT_IN_DEMO and not name.startswith("AGENT_"):
+        return default
+    return os.environ.get(name, "").strip() or default
+
+
+def words(name: str) -> list[str]:
+    return text(name).replace(",", " ").split()
+
+
+def number(name: str, default: Number, *, least: Number, most: Number) -> Number:
+    """Read a number of the same type as its default."""
+    value = text(name, str(default))
+    with suppress(ValueError):
+        if least <= (parsed := type(default)(value)) <= most:
+            return parsed
+    kind = "a whole number" if isinstance(default, int) else "a number"
+    raise ImproperlyConfigured(f"{name} must be {kind} from {least} to {most}, not {value!r}.")
+
+
+def data_folder() -> Path:
+    root = Path(text("SHOPAGENT_DATA_DIR", "var")).expanduser().resolve()
+    folder = root / "demo" if is_demo() else root
+    try:
+        for path in (root, folder):
+            path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"SHOPAGENT_DATA_DIR cannot be used: {error}") from None
+    if not os.access(folder, os.R_OK | os.W_OK | os.X_OK):
+        raise ImproperlyConfigured(f"SHOPAGENT_DATA_DIR cannot be used: {folder} is not writable.")
+    return folder
+
+
+def secret(name: str) -> str:
+    value = text(name)
+    if value and len(value) < SHORTEST_SECRET:
+        raise ImproperlyConfigured(
+            f"{name} must have at least {SHORTEST_SECRET} characters. Unset it to have one made."
+        )
+    return value
+
+
+def rate(name: str, default: str) -> str:
+    value = text(name, default)
+    if not re.fullmatch(r"[1-9][0-9]{0,9}/(s|sec|second|m|min|minute|h|hour|d|day)", value):
+        raise ImproperlyConfigured(
+            f"{name} must be a count per sec, min, hour or day, such as 30/min, not {value!r}."
+        )
+    return value
+
+
+def model_endpoint() -> list[str]:
+    missing = [name for name in MODEL_VARIABLES if not text(name)]
+    if 0 < len(missing) < len(MODEL_VARIABLES):
+        raise ImproperlyConfigured(
+            f"The model is only partly set up: set {' and '.join(missing)} too, "
+            "or unset all three AGENT_ variables to use the built-in engine."
+        )
+    if not missing:
+        web_address("AGENT_BASE_URL", text("AGENT_BASE_URL"))
+    return [text(name) for name in MODEL_VARIABLES]
+
+
+def web_address(name: str, value: str) -> SplitResult:
+    with suppress(ValueError):
+        url = urlsplit(value)
+        if url.scheme in ("http", "https") and url.hostname and url.port != 0:
+            return url
+    raise ImproperlyConfigured(f"{name} must be an address that starts with http:// or https://.")
+
+
+def origin(name: str, value: str) -> str:
+    url = web_address(name, value)
+    if url.path.strip("/") or url.query or url.fragment or url.username:
+        raise ImproperlyConfigured(f"{name} takes no path: write it like https://example.com.")
+    return f"{url.scheme}://{url.netloc.lower()}"
+
+
+def postgresql(url: str) -> dict[str, Any]:
+    with suppress(ValueError):
+        if urlsplit(url).scheme in ("postgres", "postgresql"):
+            database = environ.Env.db_url_config(url)
+            if database["NAME"]:
+                return database
+    raise ImproperlyConfigured(
+        "DATABASE_URL must look like postgres://user:password@host:5432/name, "
+        "with special characters percent-encoded. Unset it to use SQLite."
+    )

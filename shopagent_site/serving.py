@@ -1,0 +1,121 @@
+"""What `serve` and `demo` run: the web server and both task queues, under one supervisor."""
+
+import ipaddress
+import os
+import resource
+import socket
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from http.client import HTTPConnection, HTTPException
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import connections
+
+from shopagent_site.supervisor import Child, Supervisor
+
+# An open stream holds a thread. Threads are made on demand, so idle ones cost nothing.
+THREADS_PER_PROCESS = 512
+OPEN_FILES = 8192
+
+
+def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> None:
+    """Migrate, then serve until SIGTERM or Ctrl-C. Call it last in a command's `handle`.
+
+    `prepare` runs after the migrations and before any server starts. It is given the site's
+    address, with no trailing slash, and returns lines to print once the site answers.
+    """
+    address = _free_address(host, port)
+    local = _local_address(address)
+    url = settings.SHOPAGENT_PUBLIC_URL or f"http://{_in_url(local)}:{port}"
+    call_command("migrate", interactive=False, verbosity=0)
+    notes = list(prepare(url))
+    connections.close_all()
+    _allow_many_open_files()
+
+    environment = _child_environment(host, address)
+    grace = round(settings.AGENT_TIMEOUT) + 5
+    web = Child("web server", _granian(address, port), environment)
+    qcluster = [sys.executable, "-m", "shopagent_site", "qcluster", "--skip-checks"]
+    queues = [
+        Child(f"{name} task queue", qcluster, environment | {"Q_CLUSTER_NAME": name})
+        for name in (settings.Q_CLUSTER["name"], *settings.Q_CLUSTER["ALT_CLUSTERS"])
+    ]
+    with Supervisor([web, *queues], grace=grace) as supervisor:
+        # The queues start second: tasks can wait a moment, and the web server gets the CPU.
+        web.start()
+        if not supervisor.wait_for(lambda: not web.is_running() or _answers(local, port)):
+            return
+        if not web.is_running():
+            raise CommandError("The web server did not start. Its own message is above.")
+        print(f"ShopAgent is ready at {url}", *notes, sep="\n", flush=True)
+        supervisor.run()
+
+
+def _free_address(host: str, port: int) -> str:
+    if not 0 < port < 65536:
+        raise CommandError(f"--port must be from 1 to 65535, not {port}.")
+    try:
+        # IPv4 first, where a name has both.
+        family, *_, address = min(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        # granian binds with SO_REUSEPORT, and would silently share a port with another ShopAgent.
+        socket.create_server(address, family=family).close()
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        raise CommandError(
+            f"Cannot listen on {host} port {port}: {cause.partition(' (')[0]}."
+        ) from None
+    return str(address[0])
+
+
+def _local_address(address: str) -> str:
+    return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
+def _child_environment(host: str, address: str) -> dict[str, str]:
+    hosts = [*settings.ALLOWED_HOSTS, _in_url(host), _in_url(address)]
+    is_named = settings.SHOPAGENT_PUBLIC_URL or os.environ.get("SHOPAGENT_ALLOWED_HOSTS")
+    if not is_named and not ipaddress.ip_address(address).is_loopback:
+        # Opened to the network, and not told by which name it will be reached.
+        hosts = ["*"]
+    # Otherwise glibc keeps a heap for each few threads, and NumPy a thread for each core.
+    frugal = {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1"}
+    path = filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")])
+    ours = {"SHOPAGENT_ALLOWED_HOSTS": ",".join(hosts), "PYTHONPATH": os.pathsep.join(path)}
+    return frugal | os.environ | ours
+
+
+def _granian(address: str, port: int) -> list[str]:
+    return [
+        *(sys.executable, "-m", "granian"),
+        "shopagent_site.wsgi:application",
+        "--interface=wsgi",
+        f"--host={address}",
+        f"--port={port}",
+        f"--workers={settings.SHOPAGENT_WEB_PROCESSES}",
+        f"--blocking-threads={THREADS_PER_PROCESS}",
+        f"--backpressure={2 * THREADS_PER_PROCESS}",
+        "--http=1",
+        "--no-ws",
+        "--respawn-failed-workers",
+        "--log-level=error",
+    ]
+
+
+def _answers(host: str, port: int) -> bool:
+    with suppress(OSError, HTTPException), closing(HTTPConnection(host, port, timeout=1)) as site:
+        site.request("GET", "/healthz")
+        return bool(site.getresponse().read())
+    return False
+
+
+def _allow_many_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+    if 0 <= soft < wanted:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
