@@ -1,0 +1,196 @@
+export const MAX_LENGTH = 2000;
+
+/**
+ * One person's messages, kept in step with the server. Knows nothing of the page.
+ *
+ * A message has the fields that the server lists. One that was written here also has `request`,
+ * and `delivery` ("queued", "sending" or "failed", with `failure`) until the server has it.
+ */
+export class Conversation {
+  messages = [];
+  /** The reply being written: `{question, text, tool}`, or null. */
+  draft = null;
+  #api;
+  #bookmark;
+  #language;
+  #onChange;
+  #onActivity;
+  #syncedId = 0;
+  #repliesShown = 0;
+  #ended = false;
+  #work = Promise.resolve();
+
+  constructor({ api, bookmark, language, onChange, onActivity }) {
+    this.#api = api;
+    this.#bookmark = bookmark;
+    this.#language = language;
+    this.#onChange = onChange;
+    this.#onActivity = onActivity;
+  }
+
+  get unread() {
+    const { readId } = this.#bookmark;
+    return this.messages.filter(({ role, id }) => role !== "buyer" && id > readId).length;
+  }
+
+  markRead() {
+    if (!this.unread) return;
+    this.#bookmark.update({ readId: Math.max(...this.messages.map(({ id }) => id ?? 0)) });
+  }
+
+  ask(text) {
+    const question = text.trim();
+    if (question) this.#write(question, { question });
+  }
+
+  /** `decision` is "confirm" or "decline"; `label` is how the buyer's message reads. */
+  decide(proposal, decision, label) {
+    if (!this.isDeciding(proposal)) this.#write(label, { [decision]: proposal.id });
+  }
+
+  isDeciding({ id }) {
+    return this.messages.some(
+      ({ request, delivery }) =>
+        ["queued", "sending"].includes(delivery) && [request.confirm, request.decline].includes(id),
+    );
+  }
+
+  /** Sends under the same `message_id` each time, so that the server runs it only once. */
+  send(message) {
+    message.delivery = "queued";
+    this.#onChange();
+    this.#inTurn(() => this.#deliver(message));
+  }
+
+  /** Fetches what is new: history, staff replies and refund outcomes. */
+  sync() {
+    return this.#inTurn(() => this.#fetchNews());
+  }
+
+  end() {
+    this.#ended = true;
+    this.#api.close();
+  }
+
+  // One request at a time keeps a burst of messages in the order in which they were written.
+  #inTurn(job) {
+    this.#work = this.#work.then(() => this.#ended || job()).catch(console.error);
+    return this.#work;
+  }
+
+  #write(text, request) {
+    const message = { role: "buyer", text, request, message_id: randomId() };
+    message.repliesSeen = this.#repliesShown;
+    this.messages.push(message);
+    this.send(message);
+  }
+
+  async #deliver(message) {
+    if (!this.#bookmark.sessionId && !this.#bookmark.isGuest) {
+      this.#bookmark.update({ sessionId: randomId() });
+    }
+    message.delivery = "sending";
+    this.draft = { question: message, text: "", tool: null };
+    this.#onChange();
+    try {
+      const reply = await this.#api.chat(this.#bodyOf(message), (name, data) => this.#hear(name, data));
+      this.#accept(message, reply);
+    } catch (error) {
+      if (error.status === 404 && message.request.question && this.#dropLostSession()) {
+        return await this.#deliver(message);
+      }
+      Object.assign(message, { delivery: "failed", failure: error.status });
+    }
+    this.draft = null;
+    this.#onChange();
+    this.#onActivity();
+    if (message.delivery !== "failed" && this.#openProposals().some(({ id }) => id < message.replyId)) {
+      await this.#fetchNews();
+    }
+  }
+
+  #bodyOf(message) {
+    return {
+      ...message.request,
+      message_id: message.message_id,
+      session_id: this.#bookmark.sessionId ?? undefined,
+      language: this.#language,
+      // A "yes" that waited here must not confirm a proposal that came after it was typed.
+      typed_ahead: message.repliesSeen < this.#repliesShown || undefined,
+    };
+  }
+
+  #hear(name, data) {
+    if (name === "start" && data.session_id) this.#bookmark.update({ sessionId: data.session_id });
+    if (name === "tool_start") this.draft.tool = data.name;
+    if (name === "text") Object.assign(this.draft, { text: this.draft.text + data.delta, tool: null });
+    if (name === "reset") this.draft.text = "";
+    this.#onChange();
+  }
+
+  #accept(message, { session_id, reply_id, answer, citations, proposal, choices, stop_reason }) {
+    this.#bookmark.update({ sessionId: session_id });
+    message.delivery = null;
+    message.replyId = reply_id ?? Infinity;
+    message.withStaff = stop_reason === "with_staff";
+    if (!answer || this.messages.some(({ id }) => id === reply_id)) return;
+    const reply = { id: reply_id, role: "agent", text: answer, citations, proposal, choices };
+    this.#insert(reply, this.messages.indexOf(message) + 1);
+  }
+
+  async #fetchNews() {
+    const { sessionId } = this.#bookmark;
+    if (!sessionId) return;
+    // An open proposal is read again, since it can be settled elsewhere or expire.
+    const after = Math.min(this.#syncedId, ...this.#openProposals().map(({ id }) => id - 1));
+    let stored;
+    try {
+      stored = await this.#api.messages(sessionId, after);
+    } catch (error) {
+      if (error.status === 404) this.#dropLostSession();
+      return;
+    }
+    for (const message of stored) this.#merge(message);
+    if (stored.at(-1)?.id > this.#syncedId) {
+      this.#syncedId = stored.at(-1).id;
+      this.#onActivity();
+    }
+    if (stored.length) this.#onChange();
+  }
+
+  #merge(stored) {
+    const known = this.messages.find(
+      ({ id, message_id }) => id === stored.id || (message_id && message_id === stored.message_id),
+    );
+    if (known) {
+      Object.assign(known, stored);
+      if (known.delivery === "failed") known.delivery = null;
+      return;
+    }
+    const isLater = ({ id, delivery }) => (id ? id > stored.id : delivery !== "failed");
+    const place = this.messages.findIndex(isLater);
+    this.#insert(stored, place < 0 ? this.messages.length : place);
+  }
+
+  #insert(message, place) {
+    this.messages.splice(place, 0, message);
+    if (message.role === "agent") this.#repliesShown += 1;
+  }
+
+  #openProposals() {
+    return this.messages.filter(({ proposal }) => proposal?.status === "open");
+  }
+
+  // A guest cannot write to a session that the server has erased, and starts a new one.
+  #dropLostSession() {
+    const lost = this.#bookmark.isGuest && this.#bookmark.sessionId !== null;
+    if (lost) this.#bookmark.forget();
+    return lost;
+  }
+}
+
+// crypto.randomUUID is missing on plain HTTP pages.
+function randomId() {
+  const bytes = crypto.getRandomValues(new Uint8Array(16));
+  return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}

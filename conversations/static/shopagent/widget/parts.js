@@ -1,0 +1,119 @@
+import { button, element, icon } from "./dom.js";
+import { richText } from "./richtext.js";
+
+/*
+ * A message is drawn as a column of parts. `state` picks what a part shows (nothing, if falsy), and
+ * `draw` runs again only when that changes. Both get the context `{conversation, strings, language,
+ * isLast}`. To add something to messages, add a part to PARTS.
+ */
+
+const author = {
+  state: ({ role }) => role,
+  draw: (role, _, { strings }) =>
+    element("span", { class: role === "staff" ? "author" : "unseen" }, strings.authors[role]),
+};
+
+const bubble = {
+  state: ({ text, proposal }) => !proposal && text,
+  draw: (text, message, { strings }) =>
+    element(
+      "div",
+      { class: "bubble" },
+      message.role === "agent"
+        ? richText(text, (id) => citationMark(id, message, strings))
+        : element("p", {}, text),
+    ),
+};
+
+function citationMark(id, { citations }, strings) {
+  const index = (citations ?? []).findIndex((citation) => citation.id === id);
+  if (index < 0) return `[${id}]`;
+  const reveal = ({ target }) => {
+    const passage = target.closest(".message").querySelectorAll(".citation")[index];
+    passage.open = true;
+    passage.querySelector("summary").focus();
+  };
+  const label = strings.source(index + 1);
+  return button({ class: "mark", "aria-label": label, onclick: reveal }, String(index + 1));
+}
+
+const proposal = {
+  state: ({ proposal }, { conversation }) =>
+    proposal && { status: proposal.status, busy: conversation.isDeciding(proposal) },
+  draw({ status, busy }, { proposal }, { conversation, strings, language }) {
+    const title = strings.proposalKinds[proposal.kind] ?? strings.proposalKinds.other;
+    const action = (decision) => {
+      const onclick = () => conversation.decide(proposal, decision, strings[decision]);
+      return button({ class: decision, disabled: busy, onclick }, strings[decision]);
+    };
+    return element(
+      "div",
+      { class: "proposal", role: "group", "aria-label": title, "data-status": status },
+      element(
+        "div",
+        { class: "proposal-head" },
+        element("strong", {}, title),
+        element("span", { class: "status" }, strings.proposalStatuses[status]),
+      ),
+      Number(proposal.amount) > 0 && element("div", { class: "amount" }, money(proposal, language)),
+      richText(proposal.summary),
+      status === "open" && element("div", { class: "actions" }, action("decline"), action("confirm")),
+    );
+  },
+};
+
+// The server's decimal string decides the digits, so that nothing is rounded here.
+function money({ amount, currency }, language) {
+  const minimumFractionDigits = amount.split(".")[1]?.length ?? 0;
+  const style = { style: "currency", currency, minimumFractionDigits };
+  return new Intl.NumberFormat(language, style).format(amount);
+}
+
+const citations = {
+  state: ({ citations }) => citations?.length && citations.map(({ id }) => id),
+  draw: (_, { citations }) => element("div", { class: "citations" }, citations.map(passage)),
+};
+
+function passage({ document, heading, text }, index) {
+  const ontoggle = ({ target }) => target.open && target.scrollIntoView({ block: "nearest" });
+  return element(
+    "details",
+    { class: "citation", ontoggle },
+    element(
+      "summary",
+      {},
+      element("span", { class: "mark" }, String(index + 1)),
+      element("span", { class: "heading" }, heading || document),
+      icon("chevron"),
+    ),
+    element("blockquote", {}, richText(text), element("cite", {}, document)),
+  );
+}
+
+const choices = {
+  state: ({ choices }, { isLast }) => isLast && choices?.length && choices,
+  draw: (choices, _, { conversation }) =>
+    element(
+      "div",
+      { class: "choices" },
+      choices.map((choice) => button({ onclick: () => conversation.ask(choice) }, choice)),
+    ),
+};
+
+const withStaff = {
+  state: ({ withStaff }, { isLast }) => isLast && withStaff,
+  draw: (_, __, { strings }) => element("p", { class: "note" }, strings.withStaff),
+};
+
+const failure = {
+  state: ({ delivery, failure }) => delivery === "failed" && { status: failure },
+  draw: ({ status }, message, { conversation, strings }) =>
+    element(
+      "p",
+      { class: "failure", role: "alert" },
+      strings.failures[status] ?? strings.failures.other,
+      button({ onclick: () => conversation.send(message) }, strings.resend),
+    ),
+};
+
+export const PARTS = [author, bubble, proposal, citations, choices, withStaff, failure];

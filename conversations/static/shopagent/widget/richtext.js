@@ -1,0 +1,55 @@
+import { element } from "./dom.js";
+
+// The little Markdown that policies and models use. Links and images stay as they were written.
+const LINE_KINDS = [
+  ["table", /^\s*\|/],
+  ["ul", /^\s*[-*•]\s+/],
+  ["ol", /^\s*\d{1,3}[.)]\s+/],
+  ["heading", /^#{1,6}\s+/],
+];
+const INLINE = /(\*\*[^*\n]{1,200}\*\*|\[[^[\]\n]{1,200}#[\w-]{1,40}\])/;
+
+/** Text as paragraphs, lists and tables. `cite` turns the id in "[returns.md#2]" into a node. */
+export function richText(text, cite = (id) => `[${id}]`) {
+  const inline = (line) =>
+    line.split(INLINE).map((piece, index, pieces) => {
+      if (index % 2 === 0) return pieces[index + 1]?.startsWith("[") ? piece.trimEnd() : piece;
+      if (piece.startsWith("[")) return cite(piece.slice(1, -1));
+      return element("strong", {}, inline(piece.slice(2, -2)));
+    });
+  return blocksOf(text).map((block) => BLOCKS[block.kind](block, inline));
+}
+
+function blocksOf(text) {
+  const blocks = [];
+  let open = null;
+  for (const line of text.split(/\r?\n/)) {
+    if (!line.trim()) {
+      open = null;
+      continue;
+    }
+    const [kind, marker] = LINE_KINDS.find(([, pattern]) => pattern.test(line)) ?? ["p", ""];
+    if (open?.kind !== kind) blocks.push((open = { kind, firstLine: line, lines: [] }));
+    open.lines.push(line.replace(marker, ""));
+  }
+  return blocks;
+}
+
+const items = (lines, inline) => lines.map((line) => element("li", {}, inline(line)));
+
+const BLOCKS = {
+  p: ({ lines }, inline) => element("p", {}, inline(lines.join("\n"))),
+  heading: ({ lines }, inline) => element("p", {}, element("strong", {}, inline(lines.join("\n")))),
+  ul: ({ lines }, inline) => element("ul", {}, items(lines, inline)),
+  ol: ({ lines, firstLine }, inline) =>
+    element("ol", { start: String(parseInt(firstLine, 10)) }, items(lines, inline)),
+  table({ lines }, inline) {
+    const isRule = (line) => /^[\s|:-]+$/.test(line ?? "");
+    const rows = lines.map((line, index) => {
+      const cells = line.trim().replace(/\|$/, "").split("|");
+      const tag = isRule(lines[index + 1]) ? "th" : "td";
+      return !isRule(line) && element("tr", {}, cells.map((cell) => element(tag, {}, inline(cell.trim()))));
+    });
+    return element("div", { class: "table" }, element("table", {}, rows));
+  },
+};
