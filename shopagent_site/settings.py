@@ -77,6 +77,7 @@ INSTALLED_APPS = [
     "corsheaders",
     "django_q",
     "rest_framework",
+    "rest_framework_api_key",
     "policies",
     "tools",
     "conversations",
@@ -151,7 +152,9 @@ MEDIA_ROOT = DATA_DIR / "uploads"
 
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["tools.api.parsers.JSONObjectParser"],
+    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "EXCEPTION_HANDLER": "tools.api.errors.handle_exception",
     "UNAUTHENTICATED_USER": None,
     "NUM_PROXIES": SHOPAGENT_PROXIES,
 }

@@ -1,7 +1,21 @@
+from importlib import import_module
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
+
+
+def create_first_rows(**kwargs: Any) -> None:
+    from tools.models.shops import LIVE, Shop
+
+    Shop.objects.get_or_create(pk=LIVE)
 
 
 class ToolsConfig(AppConfig):
     name = "tools"
     verbose_name = _("Shop")
+
+    def ready(self) -> None:
+        import_module("tools.catalog")
+        post_migrate.connect(create_first_rows, sender=self)

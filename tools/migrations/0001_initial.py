@@ -1,0 +1,739 @@
+import uuid
+
+import django.db.models.deletion
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("policies", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="ApiKey",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        editable=False,
+                        max_length=150,
+                        primary_key=True,
+                        serialize=False,
+                        unique=True,
+                    ),
+                ),
+                ("prefix", models.CharField(editable=False, max_length=8, unique=True)),
+                ("hashed_key", models.CharField(editable=False, max_length=150)),
+                ("created", models.DateTimeField(auto_now_add=True, db_index=True)),
+                (
+                    "name",
+                    models.CharField(
+                        default=None,
+                        help_text="A free-form name for the API key. Need not be unique. 50 characters max.",
+                        max_length=50,
+                    ),
+                ),
+                (
+                    "revoked",
+                    models.BooleanField(
+                        blank=True,
+                        default=False,
+                        help_text="If the API key is revoked, clients cannot use it anymore. (This cannot be undone.)",
+                    ),
+                ),
+                (
+                    "expiry_date",
+                    models.DateTimeField(
+                        blank=True,
+                        help_text="Once API key expires, clients cannot use it anymore.",
+                        null=True,
+                        verbose_name="Expires",
+                    ),
+                ),
+                ("scopes", models.JSONField(default=list, verbose_name="scopes")),
+            ],
+            options={
+                "verbose_name": "API key",
+                "verbose_name_plural": "API keys",
+                "ordering": ("-created",),
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Order",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.CharField(max_length=64, verbose_name="order number")),
+                ("key", models.CharField(editable=False, max_length=64)),
+                ("buyer_id", models.CharField(blank=True, max_length=128, verbose_name="buyer")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("unpaid", "Unpaid"),
+                            ("paid", "Awaiting shipment"),
+                            ("shipped", "Shipped"),
+                            ("delivered", "Delivered"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+                ("currency", models.CharField(max_length=3, verbose_name="currency")),
+                ("total", models.PositiveBigIntegerField(verbose_name="total")),
+                ("discount", models.PositiveBigIntegerField(default=0, verbose_name="discount")),
+                (
+                    "shipping_fee",
+                    models.PositiveBigIntegerField(default=0, verbose_name="shipping fee"),
+                ),
+                ("tax", models.PositiveBigIntegerField(default=0, verbose_name="tax")),
+                (
+                    "refunded_outside",
+                    models.PositiveBigIntegerField(
+                        default=0, verbose_name="refunded by the shop itself"
+                    ),
+                ),
+                ("reserved", models.PositiveBigIntegerField(default=0, editable=False)),
+                ("ceiling", models.PositiveBigIntegerField(editable=False)),
+                ("placed_at", models.DateTimeField(verbose_name="placed")),
+                (
+                    "delivered_at",
+                    models.DateTimeField(blank=True, null=True, verbose_name="delivered"),
+                ),
+                (
+                    "updated_at",
+                    models.DateTimeField(blank=True, null=True, verbose_name="updated by the shop"),
+                ),
+                ("lines", models.JSONField(default=list)),
+                ("shipments", models.JSONField(default=list)),
+                ("recipient", models.JSONField(default=dict)),
+                ("email", models.CharField(blank=True, max_length=254, verbose_name="e-mail")),
+                (
+                    "payment_reference",
+                    models.CharField(blank=True, max_length=255, verbose_name="payment reference"),
+                ),
+                ("note", models.TextField(blank=True, verbose_name="note")),
+            ],
+            options={
+                "verbose_name": "order",
+                "verbose_name_plural": "orders",
+            },
+        ),
+        migrations.CreateModel(
+            name="Shop",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        editable=False, max_length=32, primary_key=True, serialize=False
+                    ),
+                ),
+                ("name", models.CharField(blank=True, max_length=100, verbose_name="name")),
+                (
+                    "currency",
+                    models.CharField(default="CNY", max_length=3, verbose_name="currency"),
+                ),
+                (
+                    "time_zone",
+                    models.CharField(
+                        default="Asia/Shanghai", max_length=64, verbose_name="time zone"
+                    ),
+                ),
+                (
+                    "mode",
+                    models.CharField(
+                        choices=[
+                            ("read_only", "Read only"),
+                            ("review", "Review everything"),
+                            ("auto", "Automatic within limits"),
+                        ],
+                        default="read_only",
+                        max_length=16,
+                        verbose_name="mode",
+                    ),
+                ),
+                (
+                    "order_limit",
+                    models.PositiveBigIntegerField(
+                        default=50000, verbose_name="automatic limit per order"
+                    ),
+                ),
+                (
+                    "buyer_daily_limit",
+                    models.PositiveBigIntegerField(
+                        default=100000, verbose_name="automatic limit per buyer and day"
+                    ),
+                ),
+                (
+                    "daily_limit",
+                    models.PositiveBigIntegerField(
+                        default=1000000, verbose_name="automatic limit per day"
+                    ),
+                ),
+                (
+                    "return_address",
+                    models.TextField(blank=True, max_length=500, verbose_name="return address"),
+                ),
+                ("frozen_at", models.DateTimeField(editable=False, null=True)),
+            ],
+            options={
+                "verbose_name": "shop",
+                "verbose_name_plural": "shop",
+            },
+        ),
+        migrations.CreateModel(
+            name="Proposal",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("buyer_id", models.CharField(max_length=128)),
+                ("session_key", models.CharField(db_index=True, max_length=32)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("refund", "Refund"),
+                            ("cancel", "Cancellation"),
+                            ("address", "New address"),
+                            ("withdraw", "Withdrawal of a refund"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("confirmed", "Confirmed"),
+                            ("declined", "Declined"),
+                            ("void", "Void"),
+                            ("expired", "Expired"),
+                        ],
+                        default="open",
+                        max_length=16,
+                    ),
+                ),
+                ("request", models.JSONField()),
+                ("terms", models.JSONField()),
+                ("created_at", models.DateTimeField()),
+                ("expires_at", models.DateTimeField()),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="proposals",
+                        to="tools.order",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="OrderChange",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("session_key", models.CharField(db_index=True, max_length=32)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("refund", "Refund"),
+                            ("cancel", "Cancellation"),
+                            ("address", "New address"),
+                            ("withdraw", "Withdrawal of a refund"),
+                        ],
+                        max_length=16,
+                        verbose_name="kind",
+                    ),
+                ),
+                ("address", models.TextField(blank=True, verbose_name="new address")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("requested", "Requested"),
+                            ("applied", "Applied"),
+                            ("rejected", "Rejected"),
+                        ],
+                        default="requested",
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(verbose_name="requested")),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="changes",
+                        to="tools.order",
+                        verbose_name="order",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="change",
+                        to="tools.proposal",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "order change",
+                "verbose_name_plural": "order changes",
+            },
+        ),
+        migrations.CreateModel(
+            name="Refund",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("buyer_id", models.CharField(blank=True, max_length=128, verbose_name="buyer")),
+                ("session_key", models.CharField(blank=True, db_index=True, max_length=32)),
+                (
+                    "started_by",
+                    models.CharField(blank=True, max_length=150, verbose_name="started by"),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("in_review", "In review"),
+                            ("awaiting_cancellation", "Awaiting cancellation"),
+                            ("awaiting_return", "Awaiting return"),
+                            ("approved", "Approved, to pay"),
+                            ("paying", "Paying"),
+                            ("paid", "Paid"),
+                            ("failed", "Payout failed"),
+                            ("unknown", "Payout unknown"),
+                            ("rejected", "Rejected"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        max_length=24,
+                        verbose_name="status",
+                    ),
+                ),
+                ("currency", models.CharField(max_length=3, verbose_name="currency")),
+                ("amount", models.PositiveBigIntegerField(verbose_name="amount")),
+                (
+                    "requested_amount",
+                    models.PositiveBigIntegerField(verbose_name="requested amount"),
+                ),
+                (
+                    "reason_code",
+                    models.CharField(
+                        choices=[
+                            ("changed_mind", "Changed their mind"),
+                            ("quality", "Quality problem"),
+                            ("wrong_item", "Wrong item"),
+                            ("not_received", "Not received"),
+                            ("other", "Other reason"),
+                        ],
+                        max_length=16,
+                        verbose_name="reason",
+                    ),
+                ),
+                ("reason", models.TextField(blank=True, verbose_name="in the buyer's words")),
+                ("decision", models.JSONField()),
+                (
+                    "automatic",
+                    models.BooleanField(default=False, verbose_name="granted automatically"),
+                ),
+                ("needs_return", models.BooleanField(verbose_name="goods must come back")),
+                (
+                    "return_tracking",
+                    models.CharField(
+                        blank=True, max_length=64, verbose_name="return tracking number"
+                    ),
+                ),
+                ("returned_at", models.DateTimeField(null=True, verbose_name="goods received")),
+                (
+                    "payout_reference",
+                    models.CharField(blank=True, max_length=255, verbose_name="payout reference"),
+                ),
+                ("created_at", models.DateTimeField(verbose_name="requested")),
+                ("status_since", models.DateTimeField(verbose_name="in this status since")),
+                (
+                    "cancellation",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="refund",
+                        to="tools.orderchange",
+                    ),
+                ),
+                (
+                    "order",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="refunds",
+                        to="tools.order",
+                        verbose_name="order",
+                    ),
+                ),
+                (
+                    "policy_version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="policies.policyversion",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="refund",
+                        to="tools.proposal",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "refund",
+                "verbose_name_plural": "refunds",
+                "permissions": [
+                    ("decide_refund", "Can approve or reject refunds"),
+                    ("receive_refund", "Can mark returned goods as received"),
+                    ("pay_refund", "Can pay refunds"),
+                ],
+                "default_permissions": ("view", "add"),
+            },
+        ),
+        migrations.AddField(
+            model_name="order",
+            name="shop",
+            field=models.ForeignKey(
+                default="live",
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tools.shop",
+            ),
+        ),
+        migrations.CreateModel(
+            name="StockItem",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sku", models.CharField(max_length=200, verbose_name="SKU")),
+                ("title", models.CharField(max_length=500, verbose_name="title")),
+                ("quantity", models.PositiveIntegerField(verbose_name="quantity")),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "stock item",
+                "verbose_name_plural": "stock",
+            },
+        ),
+        migrations.CreateModel(
+            name="Ticket",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("session_key", models.CharField(db_index=True, max_length=32)),
+                (
+                    "buyer_id",
+                    models.CharField(
+                        blank=True, db_index=True, max_length=128, verbose_name="buyer"
+                    ),
+                ),
+                ("summary", models.TextField(verbose_name="summary")),
+                (
+                    "urgency",
+                    models.CharField(
+                        choices=[("normal", "Normal"), ("high", "High")],
+                        default="normal",
+                        max_length=8,
+                        verbose_name="urgency",
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Waiting"),
+                            ("claimed", "With staff"),
+                            ("closed", "Closed"),
+                        ],
+                        default="open",
+                        max_length=8,
+                        verbose_name="status",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(verbose_name="opened")),
+                (
+                    "assignee",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="assignee",
+                    ),
+                ),
+                (
+                    "orders",
+                    models.ManyToManyField(
+                        related_name="tickets", to="tools.order", verbose_name="orders"
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "ticket",
+                "verbose_name_plural": "tickets",
+            },
+        ),
+        migrations.CreateModel(
+            name="AuditEntry",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("session_key", models.CharField(blank=True, db_index=True, max_length=32)),
+                ("action", models.CharField(max_length=32, verbose_name="action")),
+                ("old_status", models.CharField(blank=True, max_length=24)),
+                ("new_status", models.CharField(blank=True, max_length=24)),
+                (
+                    "actor_kind",
+                    models.CharField(
+                        choices=[
+                            ("buyer", "Buyer"),
+                            ("staff", "Staff"),
+                            ("api", "API key"),
+                            ("system", "System"),
+                        ],
+                        max_length=8,
+                    ),
+                ),
+                ("actor_name", models.CharField(blank=True, max_length=150, verbose_name="by")),
+                ("note", models.TextField(blank=True, verbose_name="note")),
+                ("details", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(verbose_name="time")),
+                (
+                    "change",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_entries",
+                        to="tools.orderchange",
+                    ),
+                ),
+                (
+                    "refund",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_entries",
+                        to="tools.refund",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+                (
+                    "ticket",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="audit_entries",
+                        to="tools.ticket",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "audit entry",
+                "verbose_name_plural": "audit trail",
+                "ordering": ["id"],
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.AddIndex(
+            model_name="refund",
+            index=models.Index(
+                fields=["shop", "status", "status_since"], name="tools_refun_shop_id_70fc5b_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="refund",
+            index=models.Index(
+                fields=["shop", "created_at"], name="tools_refun_shop_id_fe2fdd_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="refund",
+            index=models.Index(
+                fields=["buyer_id", "created_at"], name="tools_refun_buyer_i_dc4fb6_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="refund",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("amount__gt", 0), ("amount__lte", models.F("requested_amount"))
+                ),
+                name="refund_within_request",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="refund",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    ("proposal__isnull", False),
+                    models.Q(("started_by", ""), _negated=True),
+                    _connector="OR",
+                ),
+                name="refund_has_a_person_behind_it",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="orderchange",
+            index=models.Index(
+                fields=["shop", "status", "created_at"], name="tools_order_shop_id_08fce4_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="orderchange",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "requested")),
+                fields=("order", "kind"),
+                name="one_requested_change_of_a_kind",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(
+                fields=["buyer_id", "shop", "-placed_at"], name="tools_order_buyer_i_37d711_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(
+                fields=["shop", "-placed_at"], name="tools_order_shop_id_69059d_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="order",
+            constraint=models.UniqueConstraint(fields=("key", "shop"), name="one_order_per_number"),
+        ),
+        migrations.AddConstraint(
+            model_name="order",
+            constraint=models.CheckConstraint(
+                condition=models.Q(("reserved__lte", models.F("ceiling"))),
+                name="order_never_overdrawn",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="stockitem",
+            constraint=models.UniqueConstraint(fields=("sku", "shop"), name="one_item_per_sku"),
+        ),
+        migrations.AddIndex(
+            model_name="ticket",
+            index=models.Index(
+                fields=["shop", "status", "created_at"], name="tools_ticke_shop_id_02610c_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="ticket",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "closed"), _negated=True),
+                fields=("session_key",),
+                name="one_open_ticket_per_session",
+            ),
+        ),
+    ]

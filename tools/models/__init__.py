@@ -1,0 +1,38 @@
+from tools.models.audit import Actor, ActorKind, AuditEntry
+from tools.models.keys import ApiKey, Scope
+from tools.models.orders import Order, OrderStatus, StockItem
+from tools.models.proposals import (
+    ChangeStatus,
+    OrderChange,
+    Proposal,
+    ProposalKind,
+    ProposalStatus,
+)
+from tools.models.refunds import ReasonCode, Refund, RefundStatus
+from tools.models.shops import Mode, Shop, ShopOwned
+from tools.models.tickets import Ticket, TicketStatus, Urgency
+
+__all__ = [
+    "Actor",
+    "ActorKind",
+    "ApiKey",
+    "AuditEntry",
+    "ChangeStatus",
+    "Mode",
+    "Order",
+    "OrderChange",
+    "OrderStatus",
+    "Proposal",
+    "ProposalKind",
+    "ProposalStatus",
+    "ReasonCode",
+    "Refund",
+    "RefundStatus",
+    "Scope",
+    "Shop",
+    "ShopOwned",
+    "StockItem",
+    "Ticket",
+    "TicketStatus",
+    "Urgency",
+]

@@ -1,0 +1,54 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils.translation import gettext_lazy as _
+
+from tools.models.orders import Order
+from tools.models.shops import ShopOwned
+
+
+class TicketStatus(models.TextChoices):
+    OPEN = "open", _("Waiting")
+    CLAIMED = "claimed", _("With staff")
+    CLOSED = "closed", _("Closed")
+
+
+class Urgency(models.TextChoices):
+    NORMAL = "normal", _("Normal")
+    HIGH = "high", _("High")
+
+
+class Ticket(ShopOwned):
+    """A conversation that needs a person. While it is claimed, the agent is silent."""
+
+    session_key = models.CharField(max_length=32, db_index=True)
+    buyer_id = models.CharField(_("buyer"), max_length=128, blank=True, db_index=True)
+    summary = models.TextField(_("summary"))
+    urgency = models.CharField(_("urgency"), max_length=8, choices=Urgency, default=Urgency.NORMAL)
+    status = models.CharField(
+        _("status"), max_length=8, choices=TicketStatus, default=TicketStatus.OPEN
+    )
+    orders = models.ManyToManyField(Order, related_name="tickets", verbose_name=_("orders"))
+    assignee = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        verbose_name=_("assignee"),
+    )
+    created_at = models.DateTimeField(_("opened"))
+
+    class Meta:
+        verbose_name = _("ticket")
+        verbose_name_plural = _("tickets")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["session_key"],
+                condition=~Q(status="closed"),
+                name="one_open_ticket_per_session",
+            )
+        ]
+        indexes = [models.Index(fields=["shop", "status", "created_at"])]
+
+    def __str__(self) -> str:
+        return f"#{self.pk}"

@@ -1,0 +1,122 @@
+"""What staff, the warehouse and the buyer can do to a refund before it is paid."""
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from tools import audit, ledger, money
+from tools.access import lock_order
+from tools.decisions import RefundRequest
+from tools.errors import Conflict, InvalidInput, NotEligible
+from tools.models import Actor, Order, Refund, RefundStatus
+from tools.models.audit import BUYER, SYSTEM
+from tools.quotes import quote_refund
+from tools.shops import lock_shop
+
+BEFORE_PAYING = (
+    RefundStatus.IN_REVIEW,
+    RefundStatus.AWAITING_CANCELLATION,
+    RefundStatus.AWAITING_RETURN,
+    RefundStatus.APPROVED,
+)
+
+
+@transaction.atomic
+def start_refund(
+    *, order: Order, request: RefundRequest, staff: Actor, session_key: str = ""
+) -> Refund:
+    """Open a refund for the buyer, with the same pricing and limits as their own request."""
+    order.shop = lock_shop(order.shop)
+    order = lock_order(order)
+    decision = quote_refund(order=order, request=request, asked_at=order.shop.now(), overrule=True)
+    return ledger.open_refund(
+        order=order, request=request, decision=decision, actor=staff, session_key=session_key
+    )
+
+
+def approve_refund(
+    *, refund: Refund, actor: Actor, note: str = "", amount: int | None = None
+) -> None:
+    """Grant a refund, in full or, with a reason, for less."""
+    with ledger.locked(refund, RefundStatus.IN_REVIEW):
+        amount = refund.amount if amount is None else amount
+        if not 0 < amount <= refund.amount:
+            raise InvalidInput(_("The amount must be above zero and at most what was requested."))
+        if amount < refund.amount and not note.strip():
+            raise InvalidInput(_("Give the buyer a reason for approving less."))
+        if amount > (most := ledger.coverable(refund)):
+            raise Conflict(
+                _("The order now covers only %(amount)s %(currency)s. Approve less, or reject it.")
+                % {
+                    "amount": money.decimal_string(most, refund.currency),
+                    "currency": refund.currency,
+                }
+            )
+        action = "approved" if amount == refund.amount else "approved_less"
+        status = ledger.status_once_granted(refund)
+        ledger.move(refund, status, action=action, actor=actor, note=note, amount=amount)
+
+
+def reject_refund(*, refund: Refund, actor: Actor, note: str = "") -> None:
+    with ledger.locked(refund, *BEFORE_PAYING, RefundStatus.FAILED):
+        ledger.move(refund, RefundStatus.REJECTED, action="rejected", actor=actor, note=note)
+
+
+def withdrawable_refund(order: Order) -> Refund:
+    """The order's latest refund, of those that the shop has not begun to act on."""
+    untouched = order.refunds.filter(status__in=BEFORE_PAYING, returned_at=None, cancellation=None)
+    if refund := untouched.order_by("created_at").last():
+        return refund
+    raise NotEligible("nothing_to_withdraw", _("The order has no refund that can be withdrawn."))
+
+
+def withdraw_refund(*, refund: Refund) -> None:
+    with ledger.locked(refund, *BEFORE_PAYING):
+        ledger.move(refund, RefundStatus.WITHDRAWN, action="withdrawn", actor=BUYER)
+
+
+def give_return_tracking(*, refund: Refund, tracking_number: str) -> None:
+    with ledger.locked(refund, RefundStatus.AWAITING_RETURN):
+        refund.return_tracking = tracking_number
+        refund.save(update_fields=["return_tracking"])
+        audit.record(refund, "tracking_given", actor=BUYER, tracking_number=tracking_number)
+
+
+def receive_goods(*, refund: Refund, actor: Actor, note: str = "") -> None:
+    with ledger.locked(refund, RefundStatus.AWAITING_RETURN):
+        ledger.move(
+            refund,
+            RefundStatus.APPROVED,
+            action="received",
+            actor=actor,
+            note=note,
+            returned_at=refund.shop.now(),
+        )
+        hold_if_uncovered(refund)
+
+
+def mark_paid(*, refund: Refund, actor: Actor, reference: str = "", note: str = "") -> None:
+    """Record a payout that was made by hand."""
+    with ledger.locked(refund, RefundStatus.APPROVED, RefundStatus.FAILED):
+        ledger.move(
+            refund,
+            RefundStatus.PAID,
+            action="paid",
+            actor=actor,
+            note=note,
+            payout_reference=reference,
+        )
+
+
+def hold_if_uncovered(refund: Refund) -> bool:
+    """Send a refund back to staff if its order no longer covers it. Needs the order's lock."""
+    if refund.amount <= ledger.coverable(refund):
+        return False
+    ledger.move(refund, RefundStatus.IN_REVIEW, action="held", actor=SYSTEM)
+    return True
+
+
+def hold_uncovered(order: Order) -> None:
+    """Take off the to-pay list whatever the shop's update to a locked order no longer covers."""
+    if order.reserved:
+        for refund in order.refunds.filter(status=RefundStatus.APPROVED):
+            hold_if_uncovered(refund)
