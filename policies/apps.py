@@ -14,6 +14,12 @@ class PoliciesConfig(AppConfig):
 
 
 def create_first_rows(using: str, **kwargs: Any) -> None:
+    from django_q.models import Schedule
+
     from policies.versions import create_first_version
 
     create_first_version(using=using)
+    Schedule.objects.using(using).get_or_create(
+        func="policies.tasks.queue_embedding",
+        defaults={"name": "Embed policy passages", "schedule_type": Schedule.HOURLY},
+    )

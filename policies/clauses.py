@@ -1,16 +1,122 @@
-from typing import Literal
+"""Finds the passage that states a rule, to cite it and to check that the two agree."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
 
 from policies.models import PolicyVersion
-from policies.retrieval import Hit, search_version
+from policies.passages import Passage
+from policies.ranking.tokens import normalize
+from policies.retrieval import Corpus, Hit, corpus_of
+from policies.rules import Rules
 
 Topic = Literal["return_window", "quality_window", "excluded_goods"]
 
-QUESTIONS = {
-    "return_window": {"zh": "无理由退货期限", "en": "return within days"},
-    "quality_window": {"zh": "质量问题退货期限", "en": "faulty defective within days"},
-    "excluded_goods": {"zh": "不支持退货的商品", "en": "goods that cannot be returned"},
+CANDIDATES = 30
+QUESTIONS: dict[Topic, dict[str, str]] = {
+    "return_window": {
+        "zh": "收到商品几天内可以无理由退货",
+        "en": "Return within how many days of delivery for any reason",
+    },
+    "quality_window": {
+        "zh": "质量问题几天内可以退货",
+        "en": "Return a faulty item within how many days",
+    },
+    "excluded_goods": {
+        "zh": "哪些商品不能退，定制、生鲜",
+        "en": "Which items cannot be returned: custom, perishable, final sale",
+    },
+}
+RETURN = re.compile(r"退货|退换|可退|无理由|return|send (\w+ )?back|change (of|your) mind")
+FAULT = re.compile(r"(?<![无非])质量|故障|瑕疵|破损|缺陷|fault|defect|damaged|quality|broken")
+ANY_REASON = re.compile(r"无理由|不喜欢|any reason|no reason|a reason|change (of|your) mind")
+EXCLUSION = re.compile(
+    r"(不|无法)(适用|支持|接受|提供|予|可|能).{0,8}退|final sale|non-?returnable"
+    r"|(not|cant|cannot) (be )?(return|eligible|accept|take)|excluded"
+)
+SENTENCE_END = re.compile(r"[。;!?\n]|\. ")
+# "Business days" and 工作日 time the shop's work, not the buyer's window, and do not match.
+PERIOD = re.compile(
+    r"(?<![\d月])(\d{1,4}|[一二两三四五六七八九十]{1,3}|\b(?:seven|ten|fourteen|fifteen|thirty))"
+    r"\)?[ -]?(?:calendar |个?自然)?(?:days?\b|天|日)"
+)
+NUMBERS = {"seven": 7, "ten": 10, "fourteen": 14, "fifteen": 15, "thirty": 30, "两": 2, "": 0} | {
+    digit: value for value, digit in enumerate("一二三四五六七八九", start=1)
 }
 
 
+@dataclass(frozen=True)
+class Clause:
+    topic: Topic
+    language: str
+    hit: Hit
+    stated_days: frozenset[int]
+    rule_days: int | None
+
+    @property
+    def disagrees(self) -> bool:
+        return self.rule_days is not None and self.rule_days not in self.stated_days
+
+
 def find_clause(version: PolicyVersion, topic: Topic, language: str) -> Hit | None:
-    return next(iter(search_version(version, QUESTIONS[topic][language])), None)
+    """The passage to cite for a decision, in the buyer's language if the shop has written one."""
+    corpus = corpus_of(version)
+    for wanted in sorted(QUESTIONS[topic], key=lambda other: other != language):
+        if clause := _find(corpus, version.rules, topic, wanted):
+            return clause.hit
+    return None
+
+
+def all_clauses(corpus: Corpus, rules: Rules) -> list[Clause]:
+    return [
+        clause
+        for topic in get_args(Topic)
+        for language in QUESTIONS[topic]
+        if (clause := _find(corpus, rules, topic, language))
+    ]
+
+
+def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause | None:
+    rule_days = {"return_window": rules.return_days, "quality_window": rules.quality_days}.get(
+        topic
+    )
+    scores = corpus.ranker.scores(QUESTIONS[topic][language]) * (corpus.languages == language)
+    clauses = []
+    for row in map(int, np.argsort(-scores, kind="stable")[:CANDIDATES]):
+        passage = corpus.passages[row]
+        if not scores[row]:
+            break
+        days = frozenset() if rule_days is None else _stated_days(passage, topic)
+        if days or (rule_days is None and EXCLUSION.search(normalize(passage.text_with_heading))):
+            hit = corpus.hit(row, round(float(scores[row]), 3))
+            clauses.append(Clause(topic, language, hit, days, rule_days))
+    # Among passages that fit about as well, the one that gives the rule's own figure is meant.
+    close = [clause for clause in clauses if clause.hit.score >= 0.75 * clauses[0].hit.score]
+    return min(close, key=lambda clause: clause.disagrees, default=None)
+
+
+def _stated_days(passage: Passage, topic: Topic) -> frozenset[int]:
+    heading = normalize(passage.heading)
+    days: set[int] = set()
+    for sentence in [heading, *SENTENCE_END.split(normalize(passage.text))]:
+        in_context = f"{heading} {sentence}"
+        about_faults = bool(FAULT.search(in_context))
+        if topic == "quality_window":
+            fits = about_faults
+        else:
+            fits = bool(RETURN.search(in_context)) and (
+                (not FAULT.search(sentence) and not FAULT.search(heading))
+                or bool(ANY_REASON.search(sentence))
+            )
+        if fits:
+            days.update(map(_number, PERIOD.findall(sentence)))
+    return frozenset(days - {0})
+
+
+def _number(text: str) -> int:
+    if text.isdigit():
+        return int(text)
+    tens, ten, units = text.rpartition("十")
+    return (NUMBERS.get(tens, 0) or 1) * 10 * len(ten) + NUMBERS.get(units, 0)

@@ -1,10 +1,24 @@
-import re
-from dataclasses import asdict, dataclass
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
+from uuid import UUID
 
-from policies.models import PolicyVersion
+import numpy as np
+
+from policies.embeddings import closeness, stored_vectors
+from policies.models import PolicyVersion, SynonymGroup
+from policies.passages import Passage
+from policies.ranking.postings import Scores
+from policies.ranking.ranker import MAX_QUESTION_LENGTH, THRESHOLD, Ranker, best
+from policies.ranking.thesaurus import Group, Thesaurus
+from policies.ranking.tokens import HAN, language_of
 from policies.versions import current_version
+
+MAX_HITS = 3
+MEANING_WEIGHT = 0.35
 
 
 @dataclass(frozen=True)
@@ -17,23 +31,70 @@ class Hit:
     version: int
 
     def facts(self) -> dict[str, Any]:
-        return asdict(self)
+        return dict(vars(self))
 
 
 def search(question: str, *, now: datetime, language: str | None = None) -> list[Hit]:
-    return search_version(current_version(now), question)
+    """The passages that answer the question, best first; none if nothing fits."""
+    return corpus_of(current_version(now)).search(question, language=language)
 
 
-def search_version(version: PolicyVersion, question: str) -> list[Hit]:
-    wanted = _terms(question)
-    hits = [
-        Hit(p.id, p.document, p.heading, p.text, len(shared) / len(wanted), version.pk)
-        for document in version.documents.all()
-        for p in document.passages
-        if (shared := wanted & _terms(f"{p.heading} {p.text}"))
-    ]
-    return sorted(hits, key=lambda hit: -hit.score)[:3]
+class Corpus:
+    """One version's passages, ready to be searched from any thread."""
+
+    def __init__(self, passages: Sequence[Passage], *, version: int) -> None:
+        self.passages = passages
+        self._version = version
+        groups = SynonymGroup.objects.values_list("phrases", "broad")
+        self.ranker = Ranker(
+            [passage.text for passage in passages],
+            headings=[passage.headings for passage in passages],
+            thesaurus=_thesaurus(tuple(Group(*row) for row in groups)),
+        )
+        self.languages = np.array([language_of(p.text_with_heading) for p in passages], dtype="U2")
+        self._vectors = stored_vectors(passages)
+
+    def search(
+        self,
+        question: str,
+        *,
+        language: str | None = None,
+        limit: int = MAX_HITS,
+        threshold: float = THRESHOLD,
+    ) -> list[Hit]:
+        scores = self._scores(question[:MAX_QUESTION_LENGTH])
+        language = language or ("zh" if HAN.search(question) else "en")
+        in_language = scores * (self.languages == language)
+        if in_language.max(initial=0) >= THRESHOLD:
+            scores = in_language
+        return [self.hit(*found) for found in best(scores, limit=limit, threshold=threshold)]
+
+    def hit(self, row: int, score: float) -> Hit:
+        passage = self.passages[row]
+        return Hit(
+            passage.id, passage.document, passage.heading, passage.text, score, self._version
+        )
+
+    def _scores(self, question: str) -> Scores:
+        words = self.ranker.scores(question)
+        if self._vectors is None or not question.strip():
+            return words
+        meaning = closeness(question, self._vectors)
+        return words if meaning is None else (1 - MEANING_WEIGHT) * words + MEANING_WEIGHT * meaning
 
 
-def _terms(text: str) -> set[str]:
-    return set(re.findall(r"(?=(\b[a-z]{4,}|[一-鿿]{2}))", text.lower()))
+_building = threading.Lock()
+
+
+def corpus_of(version: PolicyVersion) -> Corpus:
+    # After a change, one thread builds the index and the others use its work.
+    with _building:
+        return _load_corpus(version, version.revision)
+
+
+@lru_cache(maxsize=8)
+def _load_corpus(version: PolicyVersion, revision: UUID) -> Corpus:
+    return Corpus(version.contents().passages, version=version.pk)
+
+
+_thesaurus = lru_cache(maxsize=1)(Thesaurus)

@@ -5,7 +5,8 @@ from uuid import uuid4
 from django.db import connection
 from django.utils import timezone
 
-from policies.models import PolicyVersion
+from policies.models import PolicyVersion, SynonymGroup
+from policies.ranking.thesaurus import shipped_groups
 from policies.rules import Rules
 
 BEGINNING = datetime(2000, 1, 1, tzinfo=UTC)
@@ -24,8 +25,12 @@ def version_for_order(*, placed_at: datetime, now: datetime) -> PolicyVersion:
 
 
 def create_first_version(*, using: str) -> None:
+    """Default rules, no text, and the shipped synonyms, which are the shop's to edit from then."""
     versions = PolicyVersion.objects.using(using)
     if not versions.exists():
+        SynonymGroup.objects.using(using).bulk_create(
+            SynonymGroup(phrases=group.phrases, broad=group.broad) for group in shipped_groups()
+        )
         versions.create(effective_at=BEGINNING, rule_values=Rules().model_dump(mode="json"))
 
 

@@ -101,6 +101,19 @@ def model_endpoint() -> list[str]:
     return [text(name) for name in MODEL_VARIABLES]
 
 
+def embeddings_endpoint() -> list[str]:
+    model = text("AGENT_EMBEDDING_MODEL")
+    if url := text("AGENT_EMBEDDING_BASE_URL"):
+        web_address("AGENT_EMBEDDING_BASE_URL", url)
+        # The chat model's key is never sent to another host.
+        return [url, model, text("AGENT_EMBEDDING_API_KEY")]
+    if model and not text("AGENT_BASE_URL"):
+        raise ImproperlyConfigured(
+            "AGENT_EMBEDDING_MODEL needs an endpoint: set AGENT_EMBEDDING_BASE_URL too."
+        )
+    return [text("AGENT_BASE_URL"), model, text("AGENT_API_KEY")]
+
+
 def web_address(name: str, value: str) -> SplitResult:
     with suppress(ValueError):
         url = urlsplit(value)

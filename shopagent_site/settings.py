@@ -28,6 +28,7 @@ SHOPAGENT_CHAT_RATE = env.rate("SHOPAGENT_CHAT_RATE", "30/min")
 
 AGENT_BASE_URL, AGENT_MODEL, AGENT_API_KEY = env.model_endpoint()
 AGENT_TIMEOUT = env.number("AGENT_TIMEOUT", 30.0, least=0.1, most=600)
+AGENT_EMBEDDING_BASE_URL, AGENT_EMBEDDING_MODEL, AGENT_EMBEDDING_API_KEY = env.embeddings_endpoint()
 
 # The network
 

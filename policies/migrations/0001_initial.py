@@ -28,6 +28,65 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Draft",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("documents", models.JSONField(default=dict)),
+                ("rule_values", models.JSONField(default=dict)),
+                ("revision", models.UUIDField(default=uuid.uuid4)),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Embedding",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("vector", models.BinaryField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="SynonymGroup",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "phrases",
+                    models.TextField(
+                        help_text="Separate them with commas. Chinese and English can share a group.",
+                        max_length=2000,
+                        verbose_name="words and phrases",
+                    ),
+                ),
+                (
+                    "broad",
+                    models.BooleanField(
+                        default=False,
+                        help_text="Words such as “order” come up whatever is asked, so they count for little.",
+                        verbose_name="broad",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "synonym group",
+                "verbose_name_plural": "synonym groups",
+                "ordering": ["-pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="PolicyVersion",
             fields=[
                 (
@@ -66,7 +125,7 @@ class Migration(migrations.Migration):
                 "verbose_name_plural": "policy versions",
                 "ordering": ["-effective_at", "-pk"],
                 "permissions": [("publish_policyversion", "Can publish policies and rules")],
-                "default_permissions": ["view"],
+                "default_permissions": ["view", "change"],
             },
         ),
     ]
