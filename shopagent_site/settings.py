@@ -1,6 +1,7 @@
 """Every variable read here is described in docs/configuration.md."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -75,6 +76,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.messages",
     "django.contrib.staticfiles",
+    "axes",
     "corsheaders",
     "django_q",
     "rest_framework",
@@ -96,6 +98,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "shopagent_site.urls"
@@ -146,10 +149,64 @@ USE_TZ = True
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", _("English")), ("zh-hans", _("Simplified Chinese"))]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MEDIA_ROOT = DATA_DIR / "uploads"
+
+# Staff
+
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "admin:index"
+
+# By account and address together, so that a stranger cannot lock staff out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_CLIENT_IP_CALLABLE = "shopagent_site.lockout.client_address"
+AXES_LOCKOUT_CALLABLE = "shopagent_site.lockout.locked_out"
+AXES_ENABLE_ADMIN = False
+
+ICON = f"{STATIC_URL}shopagent/icon.svg"
+UNFOLD = {
+    "SITE_TITLE": "ShopAgent",
+    "SITE_HEADER": "ShopAgent",
+    "SITE_SUBHEADER": _("After-sales desk"),
+    "SITE_URL": "/demo/" if SHOPAGENT_DEMO else None,
+    "SITE_ICON": ICON,
+    "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": ICON}],
+    "ENVIRONMENT": [_("Demo"), "info"] if SHOPAGENT_DEMO else None,
+    "SHOW_LANGUAGES": True,
+    "SIDEBAR": {"navigation": "shopagent_site.navigation.sidebar"},
+    "COLORS": {
+        "primary": {
+            "50": "oklch(98% .015 185)",
+            "100": "oklch(95% .045 185)",
+            "200": "oklch(90% .08 185)",
+            "300": "oklch(84% .115 185)",
+            "400": "oklch(76% .125 185)",
+            "500": "oklch(66% .115 185)",
+            "600": "oklch(52% .09 185)",
+            "700": "oklch(46% .08 185)",
+            "800": "oklch(40% .068 185)",
+            "900": "oklch(35% .058 185)",
+            "950": "oklch(26% .043 185)",
+        }
+    },
+}
+
+# The API, the task queues and the log
 
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

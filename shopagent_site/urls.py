@@ -1,8 +1,18 @@
 from django.contrib import admin
 from django.urls import include, path
+from django.views.i18n import set_language
+
+from shopagent_site import pages
+
+handler400 = pages.bad_request
+handler403 = pages.forbidden
+handler404 = pages.not_found
+handler500 = pages.server_error
 
 urlpatterns = [
-    path("api/", include("tools.urls")),
+    path("", pages.home),
+    path("language", set_language, name="set_language"),
     path("admin/", admin.site.urls),
+    path("api/", include("tools.urls")),
     path("api/", include("policies.urls")),
 ]

@@ -1,0 +1,87 @@
+"""The admin's sidebar, grouped by job. To add a page, add its entry to GROUPS."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A model's list, shown to those who may view it. Icons are Material Symbols' names."""
+
+    model: str
+    icon: str
+    title: StrOrPromise | None = None
+    waiting: Callable[[], int] | None = None
+    """Counts the rows that need somebody, for a badge."""
+
+
+GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
+    (
+        _("Daily work"),
+        [
+            Entry("tools.Refund", "currency_exchange"),
+            Entry("tools.Ticket", "support_agent"),
+            Entry("tools.OrderChange", "edit_location_alt"),
+            Entry("conversations.Session", "forum"),
+        ],
+    ),
+    (
+        _("Shop"),
+        [
+            Entry("tools.Order", "package_2"),
+            Entry("tools.StockItem", "inventory_2"),
+            Entry("policies.PolicyVersion", "policy"),
+            Entry("tools.Shop", "storefront"),
+        ],
+    ),
+    (
+        _("Access"),
+        [
+            Entry("auth.User", "person", _("Staff")),
+            Entry("auth.Group", "group", _("Roles")),
+            Entry("tools.ApiKey", "key"),
+        ],
+    ),
+]
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    viewable = {
+        model["model"]._meta.label: model
+        for app in admin.site.get_app_list(request)
+        for model in app["models"]
+        if model["admin_url"]
+    }
+    placed = {entry.model for _title, entries in GROUPS for entry in entries}
+    # So that a page which nobody has placed can still be reached.
+    others = [Entry(model, "table_rows") for model in viewable if model not in placed]
+    index = reverse("admin:index")
+    home = {"title": _("Home"), "icon": "home", "link": index, "active": request.path == index}
+    groups: list[dict[str, Any]] = [{"items": [home]}]
+    for title, entries in [*GROUPS, (_("More"), others)]:
+        items = [
+            _item(entry, viewable[entry.model]) for entry in entries if entry.model in viewable
+        ]
+        groups.append({"title": title, "items": items})
+    return groups
+
+
+def _item(entry: Entry, model: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "title": entry.title or model["name"],
+        "icon": entry.icon,
+        "link": model["admin_url"],
+        "badge": entry.waiting() if entry.waiting else None,
+        "badge_variant": "warning",
+    }

@@ -1,0 +1,65 @@
+"""Pages that stand outside the admin, and the answers to requests that go wrong."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from unfold.settings import get_config
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    return redirect("/demo/" if settings.SHOPAGENT_DEMO else "admin:index")
+
+
+def plain_page(
+    request: HttpRequest, template: str, status: int = 200, **context: Any
+) -> HttpResponse:
+    """Render in the admin's look without the database, which may be the thing that failed."""
+    frame = {"site_title": settings.UNFOLD["SITE_TITLE"], "colors": get_config()["COLORS"]}
+    return render(request, template, frame | context, status=status)
+
+
+def notice(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+    return plain_page(request, "site/notice.html", status, title=title, text=text)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, DisallowedHost):
+        detail = _(
+            "ShopAgent does not answer to this host name. "
+            "Set SHOPAGENT_PUBLIC_URL, or add the name to SHOPAGENT_ALLOWED_HOSTS."
+        )
+        return _error(request, 400, "bad_host", _("Bad request"), detail)
+    if isinstance(exception, RequestDataTooBig):
+        return _error(request, 413, "too_large", _("Bad request"), _("The request is too large."))
+    return _error(request, 400, "bad_request", _("Bad request"), _("The request is malformed."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = _("Your account is not allowed to do this.")
+    return _error(request, 403, "permission_denied", _("Not allowed"), detail)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    detail = _("There is nothing at this address.")
+    if is_api(request) and request.path.endswith("/"):
+        detail = _("There is nothing at this address. API routes have no trailing slash.")
+    return _error(request, 404, "not_found", _("Not found"), detail)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    detail = _("The cause is in the server's log. Please try again in a moment.")
+    return _error(request, 500, "server_error", _("Something went wrong"), detail)
+
+
+def is_api(request: HttpRequest) -> bool:
+    return f"{request.path_info}/".startswith("/api/")
+
+
+def _error(request: HttpRequest, status: int, code: str, title: str, detail: str) -> HttpResponse:
+    if is_api(request):
+        return JsonResponse({"code": code, "detail": detail}, status=status)
+    return notice(request, status, title, detail)
