@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -60,3 +62,15 @@ PARTS_OF_INTENTS = {
     Topic.ACKNOWLEDGEMENT: Intent.SMALLTALK,
     Topic.NEVER_MIND: Intent.SMALLTALK,
 }
+
+
+@dataclass(frozen=True)
+class Guess:
+    intent: Intent
+    topic: Topic
+    sure: bool
+    # The next likeliest intents, to offer as buttons.
+    alternatives: tuple[Intent, ...] = ()
+    # The second request, when the message holds two.
+    also: "Guess | None" = None
+    confidence: float = 1.0

@@ -6,7 +6,14 @@ from opencc import OpenCC
 TO_SIMPLIFIED = OpenCC("t2s")
 HAN = "\u3400-\u9fff"
 HAN_RUN = re.compile(f"[{HAN}]+")
-TOKEN = re.compile(f"[{HAN}]|[a-z0-9]+")
+# A run takes in whole order numbers, amounts, links and email addresses, so they can be dropped.
+TOKEN = re.compile(
+    rf"[{HAN}]|https?://[!-~]+|\d[\d.,]{{0,12}}(?<=\d) ?(?:元|块钱?|dollars?|rupees|yuan)"
+    r"|[\w+-]+(?:@[\w.-]+|(?:[.,]\d+)+)?|[,.;!?。、\n]",
+    re.ASCII,
+)
+PAUSES = frozenset(",.;!?。、\n")
+WORD = re.compile(rf"[{HAN}]|[a-z-]+")
 
 
 def normalise(text: str) -> str:
@@ -15,6 +22,16 @@ def normalise(text: str) -> str:
     return HAN_RUN.sub(lambda run: TO_SIMPLIFIED.convert(run[0]), folded)
 
 
-def tokens(normalised: str) -> list[str]:
-    """Words and Chinese characters, without anything that holds a digit."""
-    return [token for token in TOKEN.findall(normalised.replace("'", "")) if token.isalpha()]
+def split_clauses(text: str) -> list[list[str]]:
+    """Each clause's English words and Chinese characters, without numbers and references."""
+    clauses: list[list[str]] = [[]]
+    for token in TOKEN.findall(normalise(text).replace("'", "")):
+        if token in PAUSES:
+            clauses.append([])
+        elif WORD.fullmatch(token):
+            clauses[-1].extend(filter(None, token.split("-")))
+    return [clause for clause in clauses if clause]
+
+
+def split_words(text: str) -> list[str]:
+    return [word for clause in split_clauses(text) for word in clause]
