@@ -22,7 +22,7 @@ def plain_page(
     return render(request, template, frame | context, status=status)
 
 
-def notice(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+def notice(request: HttpRequest, status: int, title: object, text: object) -> HttpResponse:
     return plain_page(request, "site/notice.html", status, title=title, text=text)
 
 

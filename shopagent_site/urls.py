@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.i18n import set_language
 
-from shopagent_site import pages
+from shopagent_site import first_run, pages
 
 handler400 = pages.bad_request
 handler403 = pages.forbidden
@@ -11,6 +11,7 @@ handler500 = pages.server_error
 
 urlpatterns = [
     path("", pages.home),
+    path("setup", first_run.setup, name="setup"),
     path("language", set_language, name="set_language"),
     path("admin/", admin.site.urls),
     path("api/", include("tools.urls")),

@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime
 
 import pytest
 from django.contrib.auth.models import Permission, User
@@ -68,3 +69,9 @@ def test_behind_a_proxy_the_lockout_follows_the_client(client, admin_user, setti
 
     assert sign_in(client, "password", headers={"x-forwarded-for": "192.0.2.1"}).status_code == 429
     assert sign_in(client, "password", headers={"x-forwarded-for": "192.0.2.2"}).status_code == 302
+
+
+def test_times_are_shown_in_the_shops_zone(admin_client):
+    User.objects.create(username="mei", last_login=datetime(2026, 3, 1, 17, 45, tzinfo=UTC))
+
+    assert "March 2, 2026, 1:45 a.m." in admin_client.get("/admin/auth/user/").text

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
+from shopagent_site.first_run import has_administrator, setup_link
 from shopagent_site.serving import serve
 
 
@@ -14,4 +15,10 @@ class Command(BaseCommand):
         parser.add_argument("--port", default=8000, type=int, help="default: %(default)s")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
-        serve(host=host, port=port, prepare=lambda url: [f"The admin is at {url}/admin/"])
+        serve(host=host, port=port, prepare=_next_step)
+
+
+def _next_step(url: str) -> list[str]:
+    if has_administrator():
+        return [f"Admin: {url}/admin/"]
+    return ["Set up your shop and its first account within 24 hours, at:", setup_link(url)]

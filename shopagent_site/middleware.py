@@ -1,0 +1,51 @@
+import logging
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import Error as DatabaseError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils import timezone
+
+from tools.models import Mode, Shop
+from tools.registry import TOOLS
+
+logger = logging.getLogger(__name__)
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def health_check(get_response: Handler) -> Handler:
+    """Answers /healthz ahead of the host and HTTPS checks, since probes come by bare address."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        return _health() if request.path_info == "/healthz" else get_response(request)
+
+    return middleware
+
+
+def _health() -> HttpResponse:
+    try:
+        mode = Shop.live().mode
+    except DatabaseError as error:
+        logger.error("The health check cannot read the database: %s", error)
+        mode = None
+    report = {
+        "status": "ok" if mode else "unavailable",
+        "tools": list(TOOLS),
+        "mode": mode,
+        "write_enabled": mode in (Mode.REVIEW, Mode.AUTO),
+        "engine": "llm" if settings.AGENT_MODEL else "builtin",
+    }
+    return JsonResponse(report, status=200 if mode else 503, headers={"Cache-Control": "no-store"})
+
+
+def shop_time_zone(get_response: Handler) -> Handler:
+    """Staff read and enter every time in the shop's own zone."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith("/admin/"):
+            return get_response(request)
+        with timezone.override(Shop.live().zone):
+            return get_response(request)
+
+    return middleware

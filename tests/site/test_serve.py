@@ -1,0 +1,140 @@
+import re
+import socket
+from contextlib import closing, suppress
+from http.client import HTTPConnection
+
+import psutil
+import pytest
+
+from tests.servers import Installation, wait_until
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("site")) as installation:
+        installation.start("serve", SHOPAGENT_DEMO="1")
+        yield installation
+
+
+def get(server, address, **headers):
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=30)) as connection:
+        connection.request("GET", address, headers=headers)
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+
+def descendants(server, word=""):
+    found = []
+    for process in psutil.Process(server.process.pid).children(recursive=True):
+        with suppress(psutil.Error):
+            found += [process] * (word in " ".join(process.cmdline()))
+    return found
+
+
+def is_gone(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+def queue(site, cluster, command):
+    call = f"async_task('os.system', {command!r}, cluster={cluster!r})"
+    assert site.run("shell", "-c", f"from django_q.tasks import async_task; {call}").returncode == 0
+
+
+def test_it_serves_static_files_and_never_the_demo(site):
+    [server] = site.servers
+
+    assert get(server, "/static/unfold/css/styles.css")[0] == 200
+    assert get(server, "/demo/")[0] == 404
+    assert not (site.folder / "var/demo").exists()
+
+
+def test_the_first_start_prints_a_set_up_link_that_works(site):
+    [server] = site.servers
+    [link] = re.findall(rf"^{server.url}(/setup\S+)$", server.output(), re.MULTILINE)
+
+    assert get(server, link)[0] == 200
+
+
+def test_on_loopback_only_local_names_are_answered(site):
+    assert get(site.servers[0], "/admin/login/", Host="rebound.example")[0] == 400
+
+
+def test_a_busy_port_is_refused_in_one_line(site):
+    port = site.servers[0].port
+
+    result = site.run("serve", "--port", str(port))
+
+    assert result.returncode == 1
+    [line] = result.stderr.splitlines()
+    assert f"port {port}: Address already in use" in line
+
+
+def test_a_slow_task_does_not_hold_up_the_others(site):
+    queue(site, "slow", "touch slow; while [ ! -e quick ]; do sleep 0.1; done; touch done")
+    wait_until((site.folder / "slow").exists)
+
+    queue(site, None, "touch quick")
+
+    assert wait_until((site.folder / "done").exists)
+
+
+def test_a_web_server_that_dies_is_replaced_and_leaves_no_worker(site):
+    [server] = site.servers
+    [granian] = descendants(server, "-m granian")
+    workers = granian.children()
+
+    granian.kill()
+
+    wait_until(lambda: all(map(is_gone, workers)))
+    wait_until(lambda: answers(server))
+    assert "The web server ended with status -9" in server.output()
+
+
+def answers(server):
+    with suppress(OSError):
+        return get(server, "/admin/login/")[0] == 200
+
+
+def test_sigterm_finishes_the_work_in_hand_and_stops_everything(shopagent):
+    server = shopagent.start("serve")
+    queue(shopagent, None, "touch begun; while [ ! -e go ]; do sleep 0.1; done; touch ended")
+    body = b"username=nobody"
+    head = "POST /admin/login/ HTTP/1.1\r\nHost: localhost\r\nCookie: csrftoken=" + "a" * 32
+    head += f"\r\nContent-Type: application/x-www-form-urlencoded\r\nContent-Length: {len(body)}"
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as request:
+        request.sendall(f"{head}\r\n\r\n".encode())
+        wait_until((shopagent.folder / "begun").exists)
+        everything = descendants(server)
+
+        server.process.terminate()
+        with pytest.raises(psutil.TimeoutExpired):
+            psutil.Process(server.process.pid).wait(1)
+        request.sendall(body)
+        (shopagent.folder / "go").touch()
+
+        assert request.recv(12) == b"HTTP/1.1 403"
+    assert server.process.wait(30) == 0
+    assert (shopagent.folder / "ended").exists()
+    assert wait_until(lambda: all(map(is_gone, everything)))
+
+
+def test_behind_a_proxy_the_public_address_is_served_over_https(shopagent):
+    server = shopagent.start("serve", SHOPAGENT_PUBLIC_URL="https://help.shop.example")
+    proxied = {"Host": "help.shop.example", "X-Forwarded-Proto": "https"}
+
+    assert "https://help.shop.example/setup?token=" in server.output()
+    assert get(server, "/admin/login/", **proxied)[0] == 200
+    assert get(server, "/admin/login/", Host="help.shop.example")[0] == 301
+    assert get(server, "/healthz", Host="10.0.0.7")[0] == 200
+
+
+def test_sigkill_leaves_no_process_behind(shopagent):
+    server = shopagent.start("serve")
+    wait_until(lambda: len(descendants(server, "qcluster")) > 5)
+    everything = descendants(server)
+
+    server.process.kill()
+
+    assert wait_until(lambda: all(map(is_gone, everything)), seconds=10)
