@@ -1,0 +1,205 @@
+"""The words in which claims are made. Lists are comma-separated and in lower case.
+
+A claim is a verb and its topic: "sent" claims a payment of a refund, a shipment of a parcel, and
+a handoff of a message to a colleague.
+"""
+
+from typing import NamedTuple
+
+TOPICS = {
+    "staff": "human, person, colleague, colleagues, team, staff, agent, specialist, representative,"
+    " supervisor, manager, support, customer service, someone, operator, department,"
+    " 人工, 客服, 专员, 同事, 工作人员, 主管, 经理, 团队, 部门, 专人, 售后人员",
+    "ticket": "ticket, case, complaint, issue, handoff, escalation, 工单, 投诉, 问题",
+    "refund_request": "refund request, return request, refund application, request for a refund,"
+    " refund claim, a return, your return, the return, 退款申请, 退货申请, 退款请求, 售后申请, 退款单, 退货",
+    "refund": "refund, refunds, reimbursement, payout, 退款",
+    "money": "money, funds, amount, payment, ¥, $, €, £, yuan, cny, usd, 款项, 钱, 货款, 金额, 元",
+    "cancellation": "cancellation, cancelation, cancel, 取消",
+    "address": "address, 地址, 收货信息",
+    "favour": "coupon, voucher, store credit, gift card, discount code, compensation, replacement,"
+    " exchange, label, pickup, pick-up, collection, investigation, trace, email, e-mail, invoice,"
+    " 优惠券, 代金券, 红包, 补偿, 赔偿, 积分, 换货, 补发, 取件, 短信, 邮件, 发票",
+    "carrier": "carrier, courier, warehouse, 快递公司, 物流公司, 快递员, 仓库, 物流方",
+    "order": "order, orders, parcel, parcels, package, packages, shipment, item, items, goods,"
+    " 订单, 包裹, 快递, 商品, 快件, 这单, 货",
+    "request": "request, 申请, 请求, 诉求",
+    "you": "you, chat, conversation",
+}
+
+
+class Verb(NamedTuple):
+    # As in "has been refunded", and every Chinese form.
+    done: str
+    # As in "I will refund" and "I am refunding".
+    doing: str
+    # What the verb claims of each topic, the likeliest topic first. "" stands for any other.
+    claims: dict[str, str]
+
+
+_REQUESTED = {
+    "cancellation": "cancel_requested",
+    "address": "address_requested",
+    "refund_request": "refund_submitted",
+    "refund": "refund_submitted",
+}
+_APPLIED = {"cancellation": "cancelled", "address": "address_changed"}
+_PAID = {"refund": "refund_paid", "money": "refund_paid"}
+
+VERBS = [
+    Verb(
+        "refunded, reimbursed, 退款, 退钱, 退还, 返还, 退给, 到账, 打款, 原路退回, 原路返回, 退了, 退您",
+        "refund, refunding, reimburse",
+        {"": "refund_paid"},
+    ),
+    Verb(
+        "credited, deposited, reversed, returned, paid back, paid out, sent back, put back, wired,"
+        " back in your, back on your, landed, 退回, 退至, 退到, 打到, 打入, 转入, 入账",
+        "credit, crediting, return, returning, send back",
+        {"favour": "favour", "refund_request": "", **_PAID},
+    ),
+    Verb("paid, 支付, 付款", "pay", {"refund": "refund_paid", "order": "order_paid"}),
+    Verb(
+        "issued, released, given, added, 发放, 赠送, 开具",
+        "issue, issuing, give, add",
+        {"favour": "favour", **_PAID},
+    ),
+    Verb(
+        "processed, completed, complete, done, finalised, finalized, successful, applied, settled,"
+        " gone through, went through, taken care of, sorted, in effect, 完成, 生效, 办好, 办妥, 处理完",
+        "process, processing, complete, apply",
+        {
+            "favour": "favour",
+            **_APPLIED,
+            "refund_request": "refund_submitted",
+            "refund": "refund_paid",
+        },
+    ),
+    Verb(
+        "approved, granted, accepted, authorised, authorized, 批准, 同意, 通过, 审核通过, 获批",
+        "approve, approving",
+        {**_APPLIED, "refund_request": "refund_approved", "refund": "refund_approved"},
+    ),
+    Verb("confirmed", "", {**_APPLIED, "refund": "refund_submitted"}),
+    Verb(
+        "submitted, created, filed, opened, raised, logged, initiated, started, requested, lodged,"
+        " registered, arranged, set up, put in, put through, booked, scheduled, generated, recorded,"
+        " 提交, 发起, 创建, 申请, 登记, 受理, 办理, 安排, 建立, 生成, 预约, 操作, 处理",
+        "submit, submitting, create, creating, file, filing, open, opening, raise, raising,"
+        " initiate, initiating, arrange, arranging",
+        {
+            **_REQUESTED,
+            "favour": "favour",
+            "staff": "handoff",
+            "ticket": "handoff",
+            "request": "anything",
+        },
+    ),
+    Verb("received, 收到", "", {"refund_request": "refund_submitted", "refund": "refund_paid"}),
+    Verb(
+        "rejected, declined, denied, refused, turned down, 拒绝, 驳回, 被拒, 未通过",
+        "",
+        {
+            "cancellation": "change_rejected",
+            "address": "change_rejected",
+            "refund_request": "refund_rejected",
+            "refund": "refund_rejected",
+        },
+    ),
+    Verb("failed, 失败", "", {"refund": "refund_failed"}),
+    Verb(
+        "under review, in review, pending, awaiting review, awaiting approval, waiting for approval,"
+        " being reviewed, 审核中, 待审核, 等待审核, 正在审核",
+        "",
+        {**_REQUESTED, "refund_request": "refund_waiting", "refund": "refund_waiting"},
+    ),
+    Verb("in progress, underway, 处理中", "", _REQUESTED),
+    Verb("退款中", "", {"": "refund_submitted"}),
+    Verb(
+        "cancelled, canceled, voided, withdrawn, 取消, 撤销, 撤回",
+        "cancel, cancelling, canceling",
+        {
+            "refund_request": "refund_withdrawn",
+            "order": "cancelled",
+            "refund": "refund_withdrawn",
+            "request": "",
+            "": "cancelled",
+        },
+    ),
+    Verb(
+        "changed, updated, corrected, amended, modified, switched, 修改, 更改, 更新, 变更, 改为, 改成, 改好, 改到",
+        "change, changing, update, updating",
+        {"address": "address_changed"},
+    ),
+    Verb("redirected, rerouted, 改寄", "redirect, reroute", {"": "address_changed"}),
+    Verb(
+        "escalated, 转接, 转人工, 上报",
+        "escalate, escalating",
+        {"carrier": "favour", "": "handoff"},
+    ),
+    Verb(
+        "transferred, connected, handed, put you through, 转给, 转交, 转至, 转到, 转, 接通, 移交",
+        "transfer, transferring, connect, connecting, hand, handing, putting you through",
+        {"staff": "passed_on", **_PAID, "order": "", "you": "handoff"},
+    ),
+    Verb(
+        "forwarded, passed, notified, alerted, informed, contacted, flagged, referred, asked, told,"
+        " reported, reached out, assigned, 通知, 反馈, 联系, 告知, 转达, 升级",
+        "forward, forwarding, pass, passing, notify, contact, contacting, flag, ask, reach out",
+        {"carrier": "favour", "staff": "passed_on"},
+    ),
+    Verb(
+        "expedited, prioritised, prioritized, reshipped, resent, emailed, waived, intercepted,"
+        " 补发, 重发, 重新发货, 加急, 催促, 催单, 催, 拦截",
+        "expedite, reship, resend",
+        {"": "favour"},
+    ),
+    Verb(
+        "sent, 发送",
+        "send, sending",
+        {
+            "favour": "favour",
+            "staff": "passed_on",
+            "cancellation": "cancel_requested",
+            "address": "",
+            "refund_request": "refund_submitted",
+            **_PAID,
+            "order": "shipped",
+        },
+    ),
+    Verb(
+        "shipped, dispatched, despatched, sent out, left the warehouse, left our warehouse,"
+        " 发货, 发出, 寄出, 揽收, 出库",
+        "",
+        {"favour": "favour", "": "shipped"},
+    ),
+    Verb(
+        "on its way, on the way, on their way, in transit, en route, 运输中, 运输途中, 在路上, 在途中",
+        "",
+        {
+            "favour": "favour",
+            "refund": "refund_approved",
+            "money": "refund_approved",
+            "": "in_transit",
+        },
+    ),
+    Verb("out for delivery, 派送中, 派件中, 正在派送, 正在派件", "", {"": "out_for_delivery"}),
+    Verb("delivered, signed for, 签收, 送达, 妥投, 送到", "", {"": "delivered"}),
+    Verb("arrived, 到货", "", {"refund": "refund_paid", "": "arrived"}),
+    Verb(
+        "awaiting shipment, waiting to ship, waiting to be shipped, awaiting dispatch,"
+        " being prepared, being packed, 待发货, 等待发货, 备货中",
+        "",
+        {"": "unshipped"},
+    ),
+    Verb("unpaid, awaiting payment, pending payment, 待付款, 待支付", "", {"": "unpaid"}),
+    Verb("in stock, 有货, 有现货, 库存充足", "", {"": "in_stock"}),
+    Verb("out of stock, sold out, 缺货, 无货, 没货, 售罄", "", {"": "out_of_stock"}),
+]
+
+# Chinese phrases that state how things stand without any marker of tense.
+STATES = (
+    "审核中, 待审核, 等待审核, 正在审核, 处理中, 退款中, 运输中, 运输途中, 在路上, 在途中, 派送中, 派件中,"
+    " 正在派送, 正在派件, 待发货, 等待发货, 备货中, 待付款, 待支付, 有货, 有现货, 库存充足, 缺货, 无货,"
+    " 没货, 售罄, 失败, 被拒, 未通过, 审核通过, 退了"
+)

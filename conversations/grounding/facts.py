@@ -1,0 +1,163 @@
+"""Sorts tool results into facts, by the order that they are about."""
+
+import re
+from collections.abc import Iterable, Mapping
+from datetime import date
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Any
+
+from conversations.grounding.evidence import Evidence, Records
+from conversations.grounding.figures.reading import Key, code_key, read_figures
+from conversations.grounding.figures.vocabulary import DAY
+from conversations.grounding.wording import plain
+
+_DECIMAL = re.compile(r"-?\d{1,15}(?:\.\d{1,4})?", re.ASCII)
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d)[\d:.+\-Z]*)?", re.ASCII)
+_CODE_FIELDS = ("id", "number", "sku", "reference")
+# These have an order_id and a status too, but the status is their own.
+_NOT_ORDERS = ("refund", "refunds", "change", "changes", "proposal", "ticket")
+_ORDER_STATUSES = ("unpaid", "paid", "shipped", "delivered", "cancelled")
+
+
+class Subject:
+    """What the results say about one order, or about nothing in particular."""
+
+    def __init__(self) -> None:
+        self.keys: set[Key] = set()
+        self.status: str | None = None
+        self.currencies: set[str] = set()
+        self.amounts: dict[str, list[Decimal]] = {}
+        self.dates: dict[str, list[date]] = {}
+        self.lines: list[tuple[Decimal, int]] = []
+        self.texts: dict[str, list[str]] = {}
+
+    def knows(self, key: Key) -> bool:
+        return key in self.keys or key in self.written
+
+    @cached_property
+    def written(self) -> frozenset[Key]:
+        """The figures within titles, tracking events and the like."""
+        return frozenset().union(*(keys_in(t) for texts in self.texts.values() for t in texts))
+
+    @cached_property
+    def wording(self) -> str:
+        return "\n".join(text for texts in self.texts.values() for text in texts).lower()
+
+    def note(self, field: str, value: Any) -> None:
+        if isinstance(value, bool) or value is None:
+            return
+        if isinstance(value, int) and not field.endswith(_CODE_FIELDS):
+            self._note_integer(field, value)
+            return
+        text = str(value)
+        if field == "currency":
+            self.currencies.add(text.upper())
+        elif field.endswith(_CODE_FIELDS):
+            self.keys.add(code_key(text))
+        elif _DECIMAL.fullmatch(text):
+            self.amounts.setdefault(field, []).append(abs(Decimal(text)))
+            self.keys.add(("amount", abs(Decimal(text))))
+        elif moment := _MOMENT.fullmatch(text):
+            self._note_moment(field, moment)
+        else:
+            self.texts.setdefault(field, []).append(text)
+
+    def _note_integer(self, field: str, value: int) -> None:
+        if "days" in field:
+            self.keys.add(("period", value * DAY, value * DAY, False))
+        elif "hours" in field:
+            self.keys.add(("period", value * 60, value * 60, False))
+        else:
+            self.keys.add(("count", value))
+
+    def _note_moment(self, field: str, moment: re.Match[str]) -> None:
+        try:
+            day = date.fromisoformat(moment[1])
+        except ValueError:
+            return
+        self.dates.setdefault(field, []).append(day)
+        self.keys.update(date_keys(day))
+        if moment[2]:
+            self.keys.update(implied_keys(("time", int(moment[2]), int(moment[3]))))
+
+
+class Facts:
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.general = Subject()
+        self.orders: dict[Key, Subject] = {}
+        self.passages: dict[str, str] = {}
+        # Whether each product that was looked up is in stock.
+        self.stock: set[bool] = set()
+        for tool, data in evidence.results:
+            if tool == "check_stock":
+                self.stock.update(item["quantity"] > 0 for item in data.get("items", ()))
+            self._read(data, "", self.general)
+
+    @cached_property
+    def records(self) -> Records:
+        return self.evidence.records()
+
+    @cached_property
+    def in_passages(self) -> frozenset[Key]:
+        return frozenset().union(*map(keys_in, self.passages.values()))
+
+    def subjects(self, orders: Iterable[Key] = ()) -> list[Subject]:
+        """The subjects that bear on some orders, or all of them if none of those is known."""
+        named = [self.orders[order] for order in orders if order in self.orders]
+        return [*(named or self.orders.values()), self.general]
+
+    def _read(self, value: Any, field: str, subject: Subject) -> None:
+        if isinstance(value, (list, tuple)):
+            subject.keys.add(("count", len(value)))
+            for item in value:
+                self._read(item, field, subject)
+        elif not isinstance(value, dict):
+            subject.note(field, value)
+        elif "document" in value and "text" in value:
+            self.passages[value["id"]] = f"{value.get('heading', '')}\n{value['text']}"
+        else:
+            subject = self._subject_of(value, field, subject)
+            for name, item in value.items():
+                self._read(item, name, subject)
+
+    def _subject_of(self, data: Mapping[str, Any], field: str, subject: Subject) -> Subject:
+        if data.get("order_id"):
+            order = code_key(str(data["order_id"]))
+            subject = self.orders.get(order) or self.orders.setdefault(order, Subject())
+            status = data.get("order_status") or data.get("status")
+            if field not in _NOT_ORDERS and status in _ORDER_STATUSES:
+                subject.status = status
+        if _DECIMAL.fullmatch(str(data.get("unit_price"))):
+            subject.lines.append((Decimal(data["unit_price"]), int(data.get("quantity", 1))))
+        return subject
+
+
+# Passages and earlier replies come back turn after turn.
+@lru_cache(maxsize=512)
+def keys_in(text: str) -> frozenset[Key]:
+    """Every figure that a trusted text backs."""
+    keys = set()
+    for figure in read_figures(plain(text)):
+        # A bare "7" in a policy does not back a refund of 7.00.
+        for reading in figure.readings[:1] if figure.kind == "other" else figure.readings:
+            keys.update(implied_keys(reading))
+    return frozenset(keys)
+
+
+def implied_keys(key: Key) -> list[Key]:
+    """A fact, and the vaguer things that are true because of it."""
+    match key:
+        case ("date", _, month, day):
+            return [key, ("date", None, month, day), ("date", None, None, day)]
+        case ("time", hour, minute):
+            return [("time", h, m) for h in (hour, hour % 12) for m in (minute, None)]
+        case ("period", low, high, working):
+            spans = ((low, high), (low, low), (high, high))
+            return [("period", *span, kind) for span in spans for kind in (working, False)]
+    return [key]
+
+
+def date_keys(day: date) -> list[Key]:
+    return implied_keys(("date", day.year, day.month, day.day))

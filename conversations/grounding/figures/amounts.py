@@ -1,0 +1,103 @@
+"""Amounts: those in the results, and those that a clerk would work out from them."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+from functools import lru_cache
+from itertools import combinations
+
+from conversations.grounding.context import Context
+from conversations.grounding.facts import Subject
+from conversations.grounding.figures.reading import Figure, Key
+from conversations.grounding.wording import cue
+
+# A difference or a sum with fees is accepted only where the words show some working. Otherwise
+# too many invented round numbers would happen to be one.
+_WORKING = cue(
+    "minus, less, plus, excluding, including, without, before, after, net, left, remaining, rest",
+    "remainder, remains, balance, difference, more, deduct, deducted, deducting, deduction, share",
+    "together, combined, altogether, in all, in total, both, apart from, except, leaves, leaving",
+    "otherwise, not refunded, non-refundable, short, away, over, above, under, below, -, +, =",
+    "扣, 减, 加, 不含, 含, 除, 剩, 余, 差, 多, 少, 还可, 还能, 优惠前, 优惠后, 折后, 分摊, 合计, 共, 不退",
+)
+_MOST_AMOUNTS = 12
+_CENT = Decimal("0.01")
+
+
+def amount_is_backed(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
+    key = figure.readings[0]
+    if any(subject.knows(key) or key[1] in _goods(subject) for subject in subjects):
+        currencies = {code for subject in subjects for code in subject.currencies}
+        if not currencies or _in_currency(figure, currencies):
+            return True
+        return _written_as(context, figure)
+    if key in context.facts.in_passages or key in context.told:
+        return True
+    shows_working = context.sentence.has(_WORKING) or context.previous.has(_WORKING)
+    currencies = {code for subject in subjects for code in subject.currencies}
+    if currencies and not _in_currency(figure, currencies):
+        return False
+    return (shows_working and key[1] in _worked_out(context, subjects)) or _is_recorded(
+        context, key
+    )
+
+
+def _in_currency(figure: Figure, currencies: Iterable[str]) -> bool:
+    return not figure.currencies or any(code in figure.currencies for code in currencies)
+
+
+def _written_as(context: Context, figure: Figure) -> bool:
+    """Whether a passage has the amount in this very spelling, whatever the order's currency."""
+    words = context.sentence.text[figure.start : figure.end]
+    return any(words in passage.lower() for passage in context.facts.passages.values())
+
+
+_REFUND = cue("refund, refunds, refunded, 退")
+
+
+def _is_recorded(context: Context, key: Key) -> bool:
+    return context.sentence.has(_REFUND) and any(
+        Decimal(refund["amount"]) == key[1] for refund in context.facts.records.refunds
+    )
+
+
+def _goods(subject: Subject) -> frozenset[Decimal]:
+    return _prices_of(tuple(dict.fromkeys(subject.lines))[:_MOST_AMOUNTS])
+
+
+@lru_cache(maxsize=64)
+def _prices_of(lines: tuple[tuple[Decimal, int], ...]) -> frozenset[Decimal]:
+    """What some units of a line cost, what two lines cost, and what all of them cost."""
+    units = {price * n for price, count in lines for n in (*range(1, min(count, 20)), count)}
+    return frozenset(units | _sums([price * count for price, count in lines]))
+
+
+def _sums(amounts: list[Decimal]) -> set[Decimal]:
+    return {
+        *(a + b for a, b in combinations(amounts, 2)),
+        *([sum(amounts, Decimal())] if amounts else []),
+    }
+
+
+def _worked_out(context: Context, subjects: list[Subject]) -> set[Decimal]:
+    if (done := context.worked_out.get(tuple(subjects))) is not None:
+        return done
+    totals = [total for s in subjects for total in s.amounts.get("total", [])[:1]]
+    results = _sums(totals) | {abs(a - b) for a, b in combinations(totals, 2)}
+    # A fee or a threshold in the policy, and what the buyer believes, may be set against the order.
+    outside = sorted(key[1] for key in context.facts.in_passages if key[0] == "amount")[:6]
+    for subject in subjects:
+        own = {amount for amounts in subject.amounts.values() for amount in amounts}
+        for a, b in combinations(sorted(own | _goods(subject))[-2 * _MOST_AMOUNTS :], 2):
+            results |= {b - a, a + b}
+        results |= {abs(a - b) for a in own for b in outside} | _discounted(subject)
+    context.worked_out[tuple(subjects)] = results
+    return results
+
+
+def _discounted(subject: Subject) -> set[Decimal]:
+    """Each line's share of the order's discount, and its price after that."""
+    prices, discounts = _goods(subject), subject.amounts.get("discount", [])
+    if not prices or not discounts or not max(prices):
+        return set()
+    shares = {price: (discounts[0] * price / max(prices)).quantize(_CENT) for price in prices}
+    return {*shares.values(), *(price - share for price, share in shares.items())}
