@@ -52,5 +52,5 @@ class Regression:
 
     def probabilities(self, sample: set[str]) -> Floats:
         rows = sorted(self.rows[name] for name in sample if name in self.rows)
-        # Unknown features count towards the length, so unfamiliar text is read with less confidence.
+        # Unknown features count towards the length, so unfamiliar text gets less confidence.
         return softmax(self.weights.take(rows, axis=0).sum(axis=0) * len(sample) ** -0.5)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from conversations.intents.labels import Guess, Intent, Topic
 from conversations.intents.text import HAN, normalise
@@ -19,11 +20,9 @@ MOST_CUTS = 3
 # Each half has less to go on than a whole message, so it has to be clearer.
 CLEAR_FROM = 0.7
 NO_REQUEST = frozenset({Intent.SMALLTALK, Intent.OTHER})
-# Said to explain a request ("it never came, refund me") far more often than to make another.
-REASONS = frozenset({Topic.NOT_RECEIVED, Topic.COMPLAINT})
 LOOKUPS = frozenset({Intent.ORDER_STATUS, Intent.TRACK_SHIPPING})
 REMEDIES = frozenset({Intent.REFUND, Intent.CANCEL_ORDER, Intent.REFUND_STATUS})
-SEPARATE_MATTERS = frozenset({Intent.STOCK, Intent.LIST_ORDERS, Intent.POLICY})
+ACTIONS = REMEDIES | {Intent.CHANGE_ADDRESS}
 
 
 def read_halves(text: str, read: Callable[[str], Guess]) -> Guess | None:
@@ -33,10 +32,9 @@ def read_halves(text: str, read: Callable[[str], Guess]) -> Guess | None:
         refuses = first.sure and first.topic == Topic.NEVER_MIND
         if not (refuses or is_request(first)) or not is_request(second := read(after)):
             continue
-        if refuses:
-            return second
-        if are_distinct(first, second, joint):
-            return replace(first, also=second)
+        guess = second if refuses else combine(first, second, joint)
+        if guess:
+            return guess
     return None
 
 
@@ -46,25 +44,41 @@ def cuts(normalised: str) -> Iterator[tuple[str, str, str | None]]:
     for boundary in boundaries[:MOST_CUTS]:
         before, after = normalised[: boundary.start()], normalised[boundary.end() :]
         if after.strip():
-            # Naming another order announces another request as plainly as "also" does.
-            earlier, later = set(REFERENCE.findall(before)), set(REFERENCE.findall(after))
-            another_order = earlier and later - earlier
-            yield before, after, "announcement" if another_order else boundary.lastgroup
+            joint = "announcement" if name_two_orders(before, after) else boundary.lastgroup
+            yield before, after, joint
+
+
+def name_two_orders(before: str, after: str) -> bool:
+    """A shop's order numbers are of one length, which tells them from amounts and phones."""
+    pairs = product(REFERENCE.findall(before), REFERENCE.findall(after))
+    return any(one != other and len(one) == len(other) for one, other in pairs)
 
 
 def is_request(guess: Guess) -> bool:
     return guess.confidence >= CLEAR_FROM and guess.intent not in NO_REQUEST
 
 
-def are_distinct(first: Guess, second: Guess, joint: str | None) -> bool:
+def combine(first: Guess, second: Guess, joint: str | None) -> Guess | None:
     intents = {first.intent, second.intent}
     if len(intents) == 1 or intents == LOOKUPS:
-        return False
-    if joint == "announcement":
-        return True
-    if {first.topic, second.topic} & REASONS or intents <= REMEDIES:
-        return False
-    if intents & SEPARATE_MATTERS or not intents & REMEDIES:
-        return True
-    # "It's late, cancel it" is one request; "Has it shipped? Can I cancel?" is two.
-    return joint == "question" or (joint == "conjunction" and first.intent in REMEDIES)
+        return None
+    # Anger comes after the request that it is about, and asking for a person before any other.
+    if first.topic == Topic.COMPLAINT or second.topic == Topic.HANDOFF:
+        return replace(second, also=first)
+    if joint != "announcement":
+        # "Cancel it and refund me" asks for one thing, and so does "wrong address, cancel it".
+        if intents <= REMEDIES or (intents <= ACTIONS and joint == "pause"):
+            return None
+        for action, lookup in (first, second), (second, first):
+            if action.intent in ACTIONS and is_background(lookup, joint):
+                return action
+    return replace(first, also=second)
+
+
+def is_background(guess: Guess, joint: str | None) -> bool:
+    """True of the first half of "it's late, cancel it", but not of "has it left? cancel it"."""
+    if guess.topic == Topic.ORDER_STATUS:
+        return joint != "question"
+    if guess.topic == Topic.TRACK_SHIPPING:
+        return joint == "pause"
+    return guess.topic == Topic.NOT_RECEIVED
