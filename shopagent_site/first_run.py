@@ -43,7 +43,7 @@ def _signer() -> TimestampSigner:
 def _currencies() -> list[tuple[str, str]]:
     territories = get_global("territory_currencies")
     in_use = {code for territory in territories for code in get_territory_currencies(territory)}
-    locale = to_locale(get_language())
+    locale = to_locale(get_language() or "en")
     return [(code, f"{code} · {get_currency_name(code, locale=locale)}") for code in sorted(in_use)]
 
 

@@ -18,7 +18,8 @@ def plain_page(
     request: HttpRequest, template: str, status: int = 200, **context: Any
 ) -> HttpResponse:
     """Render in the admin's look without the database, which may be the thing that failed."""
-    frame = {"site_title": settings.UNFOLD["SITE_TITLE"], "colors": get_config()["COLORS"]}
+    config = get_config()
+    frame = {name.lower(): config[name] for name in ("SITE_TITLE", "SITE_FAVICONS", "COLORS")}
     return render(request, template, frame | context, status=status)
 
 

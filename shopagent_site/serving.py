@@ -11,7 +11,9 @@ from http.client import HTTPConnection, HTTPException
 
 from django.conf import settings
 from django.core.management import CommandError, call_command
+from django.db import Error as DatabaseError
 from django.db import connections
+from django_q.models import OrmQ
 
 from shopagent_site.supervisor import Child, Supervisor
 
@@ -31,7 +33,6 @@ def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> N
     url = settings.SHOPAGENT_PUBLIC_URL or f"http://{_in_url(local)}:{port}"
     call_command("migrate", interactive=False, verbosity=0)
     notes = list(prepare(url))
-    connections.close_all()
     _allow_many_open_files()
 
     environment = _child_environment(host, address)
@@ -39,8 +40,11 @@ def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> N
     web = Child("web server", _granian(address, port), environment)
     qcluster = [sys.executable, "-m", "shopagent_site", "qcluster", "--skip-checks"]
     queues = [
-        Child(f"{name} task queue", qcluster, environment | {"Q_CLUSTER_NAME": name})
-        for name in (settings.Q_CLUSTER["name"], *settings.Q_CLUSTER["ALT_CLUSTERS"])
+        Child("task queue", qcluster, environment | {"Q_CLUSTER_NAME": ""}),
+        # Many shops never run a slow task, and need not spend five processes waiting for one.
+        Child(
+            "slow task queue", qcluster, environment | {"Q_CLUSTER_NAME": "slow"}, _has_slow_task
+        ),
     ]
     with Supervisor([web, *queues], grace=grace) as supervisor:
         # The queues start second: tasks can wait a moment, and the web server gets the CPU.
@@ -112,6 +116,14 @@ def _answers(host: str, port: int) -> bool:
         site.request("GET", "/healthz")
         return bool(site.getresponse().read())
     return False
+
+
+def _has_slow_task() -> bool:
+    try:
+        return OrmQ.objects.filter(key="slow").exists()
+    except DatabaseError:
+        connections.close_all()
+        return False
 
 
 def _allow_many_open_files() -> None:

@@ -22,6 +22,8 @@ class Child:
     name: str
     command: list[str]
     environment: dict[str, str]
+    is_needed: Callable[[], bool] = lambda: True
+    """Asked while the child is not running."""
     process: subprocess.Popen[bytes] | None = field(default=None, init=False)
     _warden: subprocess.Popen[bytes] = field(init=False)
     _started_at: float = field(default=0, init=False)
@@ -44,7 +46,7 @@ class Child:
     def keep_running(self) -> None:
         now = time.monotonic()
         if self.process is None:
-            if now >= self._start_after:
+            if now >= self._start_after and self.is_needed():
                 self.start()
         elif not self.is_running():
             was_steady = now - self._started_at > STEADY_AFTER

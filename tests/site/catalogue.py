@@ -15,6 +15,8 @@ CATALOGUE = ROOT / "shopagent_site/locale/zh_Hans/LC_MESSAGES/django.po"
 OURS = ["shopagent_site", "evals", "conversations", "tools", "policies", "templates"]
 # Unfold ships no translations, so the parts of it that we use are ours to translate.
 UNFOLDS = ["*.py", "mixins/*", "templatetags/*", "templates/**/*", "contrib/filters/**/*"]
+# So are the gaps in Django's own Chinese, where staff can meet them.
+DJANGOS = ["contrib/admin/*.py", "contrib/auth/forms.py", "contrib/auth/password_validation.py"]
 KEYWORDS = (
     DEFAULT_KEYWORDS
     | {
@@ -28,7 +30,8 @@ KEYWORDS = (
 def strings_in_use():
     """Each is `(id, context)`, where the id of a plural is a pair."""
     paths = [path for folder in OURS for path in (ROOT / folder).rglob("*")]
-    paths += [path for pattern in UNFOLDS for path in Path(unfold.__file__).parent.glob(pattern)]
+    for package, patterns in [(unfold, UNFOLDS), (django, DJANGOS)]:
+        paths += [path for each in patterns for path in Path(package.__file__).parent.glob(each)]
     found = set()
     for path in paths:
         if path.suffix in (".py", ".html"):

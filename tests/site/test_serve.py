@@ -1,10 +1,13 @@
+import os
 import re
 import socket
 from contextlib import closing, suppress
 from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from django.db import connection
 
 from tests.servers import Installation, wait_until
 
@@ -17,9 +20,9 @@ def site(tmp_path_factory):
 
 
 def get(server, address, **headers):
-    with closing(HTTPConnection("127.0.0.1", server.port, timeout=30)) as connection:
-        connection.request("GET", address, headers=headers)
-        response = connection.getresponse()
+    with closing(HTTPConnection("127.0.0.1", server.port, timeout=30)) as site:
+        site.request("GET", address, headers=headers)
+        response = site.getresponse()
         return response.status, response.read().decode()
 
 
@@ -37,9 +40,10 @@ def is_gone(process):
     return True
 
 
-def queue(site, cluster, command):
+def queue(site, cluster, command, **variables):
     call = f"async_task('os.system', {command!r}, cluster={cluster!r})"
-    assert site.run("shell", "-c", f"from django_q.tasks import async_task; {call}").returncode == 0
+    code = f"from django_q.tasks import async_task; {call}"
+    assert site.run("shell", "-c", code, **variables).returncode == 0
 
 
 def test_it_serves_static_files_and_never_the_demo(site):
@@ -132,9 +136,26 @@ def test_behind_a_proxy_the_public_address_is_served_over_https(shopagent):
 
 def test_sigkill_leaves_no_process_behind(shopagent):
     server = shopagent.start("serve")
-    wait_until(lambda: len(descendants(server, "qcluster")) > 5)
+    wait_until(lambda: len(descendants(server, "qcluster")) > 2)
     everything = descendants(server)
 
     server.process.kill()
 
     assert wait_until(lambda: all(map(is_gone, everything)), seconds=10)
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="Needs TEST_DATABASE_URL.")
+def test_on_postgresql_the_site_and_its_workers_outlive_lost_connections(
+    transactional_db, shopagent
+):
+    url = urlsplit(os.environ["TEST_DATABASE_URL"])._replace(path=connection.settings_dict["NAME"])
+    server = shopagent.start("serve", DATABASE_URL=url.geturl(), PGAPPNAME="shopagent-under-test")
+
+    connection.cursor().execute(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+        " WHERE datname = current_database() AND application_name = 'shopagent-under-test'"
+    )
+    queue(shopagent, None, "touch done", DATABASE_URL=url.geturl())
+
+    assert get(server, "/healthz")[0] == 200
+    assert wait_until((shopagent.folder / "done").exists)
