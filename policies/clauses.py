@@ -52,7 +52,7 @@ class Clause:
     topic: Topic
     language: str
     hit: Hit
-    stated_days: frozenset[int]
+    stated_days: list[int]
     rule_days: int | None
 
     @property
@@ -88,7 +88,7 @@ def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause |
         passage = corpus.passages[row]
         if not scores[row]:
             break
-        days = frozenset() if rule_days is None else _stated_days(passage, topic)
+        days = [] if rule_days is None else _stated_days(passage, topic)
         if days or (rule_days is None and EXCLUSION.search(normalize(passage.text_with_heading))):
             hit = corpus.hit(row, round(float(scores[row]), 3))
             clauses.append(Clause(topic, language, hit, days, rule_days))
@@ -97,7 +97,7 @@ def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause |
     return min(close, key=lambda clause: clause.disagrees, default=None)
 
 
-def _stated_days(passage: Passage, topic: Topic) -> frozenset[int]:
+def _stated_days(passage: Passage, topic: Topic) -> list[int]:
     heading = normalize(passage.heading)
     days: set[int] = set()
     for sentence in [heading, *SENTENCE_END.split(normalize(passage.text))]:
@@ -112,7 +112,7 @@ def _stated_days(passage: Passage, topic: Topic) -> frozenset[int]:
             )
         if fits:
             days.update(map(_number, PERIOD.findall(sentence)))
-    return frozenset(days - {0})
+    return sorted(days - {0})
 
 
 def _number(text: str) -> int:

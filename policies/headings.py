@@ -1,6 +1,7 @@
 """Finds the headings that people write without Markdown's marks."""
 
 import re
+from itertools import pairwise
 
 MARKED = re.compile(r"#{1,6} ")
 UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -30,8 +31,7 @@ def mark_headings(text: str) -> str:
     filled = [number for number, line in enumerate(lines) if line.strip()]
     stripped = [lines[number].strip() for number in filled]
     marked = sum(bool(MARKED.match(line)) for line in lines) + sum(
-        bool(above.strip() and UNDERLINE.fullmatch(line.strip()))
-        for above, line in zip(lines, lines[1:], strict=False)
+        bool(above.strip() and UNDERLINE.fullmatch(line.strip())) for above, line in pairwise(lines)
     )
     # Where the writer marked the sections, a short line is only a short line.
     guess = marked < 2

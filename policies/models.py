@@ -1,4 +1,5 @@
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cached_property
 from uuid import uuid4
 
@@ -10,6 +11,9 @@ from django.utils.translation import gettext_lazy as _
 
 from policies.passages import Passage
 from policies.rules import Rules
+
+# The first version is in force from before any order.
+BEGINNING = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Document(models.Model):
@@ -66,6 +70,10 @@ class PolicyVersion(models.Model):
     @cached_property
     def rules(self) -> Rules:
         return Rules.model_validate(self.rule_values)
+
+    @property
+    def is_first(self) -> bool:
+        return self.effective_at == BEGINNING
 
     def contents(self) -> "Contents":
         documents = {document.name: document for document in self.documents.order_by("name")}

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from io import BytesIO
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 from zipfile import ZipFile
 
 from django.utils.translation import gettext as _
@@ -28,7 +28,8 @@ PDF_GLYPHS = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]+")
 PAGE_NUMBER = re.compile(r"(?i)[-– ]*(page |第 ?)?\d{1,3}( ?(/|of) ?\d+| ?页.{0,8})?[-– ]*")
 
 
-def read_policy(name: str, data: bytes) -> str:
+def read_policy(name: str, file: BinaryIO) -> str:
+    data = file.read(MAX_FILE_BYTES + 1)
     try:
         reader = READERS.get(PurePath(name).suffix.lower())
         if reader is None:

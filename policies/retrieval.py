@@ -59,7 +59,6 @@ class Corpus:
         question: str,
         *,
         language: str | None = None,
-        limit: int = MAX_HITS,
         threshold: float = THRESHOLD,
     ) -> list[Hit]:
         scores = self._scores(question[:MAX_QUESTION_LENGTH])
@@ -67,7 +66,7 @@ class Corpus:
         in_language = scores * (self.languages == language)
         if in_language.max(initial=0) >= THRESHOLD:
             scores = in_language
-        return [self.hit(*found) for found in best(scores, limit=limit, threshold=threshold)]
+        return [self.hit(*found) for found in best(scores, limit=MAX_HITS, threshold=threshold)]
 
     def hit(self, row: int, score: float) -> Hit:
         passage = self.passages[row]

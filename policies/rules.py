@@ -24,6 +24,9 @@ class Rules(BaseModel, frozen=True, extra="forbid"):
         patterns = self.excluded_skus + (self.excluded_if_agreed_skus if agreed else ())
         return any(_matches(sku, pattern) for pattern in patterns)
 
+    def differences_from(self, other: "Rules") -> set[str]:
+        return {name for name, value in self if value != getattr(other, name)}
+
 
 def _matches(sku: str, pattern: str) -> bool:
     # Only * is a wildcard: brackets and question marks occur in real SKUs.

@@ -16,6 +16,7 @@ PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable("code
 FRONT_MATTER = re.compile(r"\A---\n(?:[\w-]+:.*\n(?:[ -].*\n)*)+---\n")
 COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 LINE_BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
+LIST_ITEM = re.compile(r"[-•·●]|[(（]?(\d{1,2}|[A-Za-z]|[一二三四五六七八九十]+)[.)）、:：]")
 # Where text may be cut, best first: lines, sentences, clauses, words.
 CUTS = [
     re.compile(r"(?<=\n)"),
@@ -114,7 +115,7 @@ def _pack(blocks: list[str]) -> Iterator[str]:
     for block in blocks:
         if block.endswith((":", "：")):
             lead_in = block if len(block) <= MAX_LEAD_IN else ""
-        elif not _is_item(block):
+        elif not LIST_ITEM.match(block):
             lead_in = ""
         # A list that runs on repeats the line that introduces it: "These cannot be returned:".
         opening = f"{lead_in}\n" if lead_in and block != lead_in else ""
@@ -126,12 +127,6 @@ def _pack(blocks: list[str]) -> Iterator[str]:
             passage += piece
     if passage.strip():
         yield passage.strip()
-
-
-def _is_item(block: str) -> bool:
-    return bool(
-        re.match(r"[-•·●]|[(（]?(\d{1,2}|[A-Za-z]|[一二三四五六七八九十]+)[.)）、:：]", block)
-    )
 
 
 def _cut(text: str, limit: int, depth: int = 0) -> Iterator[str]:

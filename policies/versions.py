@@ -1,15 +1,13 @@
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from uuid import uuid4
 
 from django.db import connection
 from django.utils import timezone
 
-from policies.models import PolicyVersion, SynonymGroup
+from policies.models import BEGINNING, PolicyVersion, SynonymGroup
 from policies.ranking.thesaurus import shipped_groups
 from policies.rules import Rules
-
-BEGINNING = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def current_version(now: datetime) -> PolicyVersion:

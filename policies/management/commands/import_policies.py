@@ -8,7 +8,7 @@ from django.utils import timezone
 from policies.clauses import all_clauses
 from policies.errors import PolicyError
 from policies.publishing import document_name, publish
-from policies.readers import MAX_FILE_BYTES, READERS, read_policy
+from policies.readers import READERS, read_policy
 from policies.retrieval import corpus_of
 from policies.versions import current_version
 
@@ -44,7 +44,7 @@ class Command(BaseCommand):
             self.stdout.write(f"Published version {version.pk}.")
         for clause in all_clauses(corpus_of(version), version.rules):
             if clause.disagrees:
-                stated = " or ".join(map(str, sorted(clause.stated_days)))
+                stated = " or ".join(map(str, clause.stated_days))
                 self.stdout.write(
                     f"Check the {clause.topic.replace('_', ' ')}: {clause.hit.id} says {stated} "
                     f"days, but refunds follow the rule of {clause.rule_days}. "
@@ -58,7 +58,7 @@ class Command(BaseCommand):
                 if name in documents:
                     raise PolicyError(f"Two files are named {name}: rename one.")
                 with file.open("rb") as stream:
-                    documents[name] = read_policy(file.name, stream.read(MAX_FILE_BYTES + 1))
+                    documents[name] = read_policy(file.name, stream)
         return documents
 
     def files(self, path: Path) -> Iterator[tuple[str, Path]]:
