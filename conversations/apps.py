@@ -1,7 +1,19 @@
+from typing import Any
+
 from django.apps import AppConfig
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
+
+
+def create_schedules(**kwargs: Any) -> None:
+    from tools.schedules import ensure_schedule
+
+    ensure_schedule("conversations.tasks.sweep", minutes=1)
 
 
 class ConversationsConfig(AppConfig):
     name = "conversations"
     verbose_name = _("Conversations")
+
+    def ready(self) -> None:
+        post_migrate.connect(create_schedules, sender=self)

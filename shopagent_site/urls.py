@@ -14,6 +14,7 @@ urlpatterns = [
     path("setup", first_run.setup, name="setup"),
     path("language", set_language, name="set_language"),
     path("admin/", admin.site.urls),
+    path("api/", include("conversations.urls")),
     path("api/", include("tools.urls")),
     path("api/", include("policies.urls")),
 ]

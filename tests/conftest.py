@@ -3,8 +3,14 @@ import shutil
 
 import pytest
 from django.db import connections
+from django.test import Client
 
+from tests.chat import Chat
+from tests.factories import STAFF
 from tests.servers import Installation
+from tools.keys import create_api_key
+from tools.models import Scope, Shop
+from tools.shops import set_mode
 
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
@@ -45,3 +51,21 @@ def staff_page(browser, live_server, admin_client, settings):
     with browser.new_context(locale="en-US", base_url=live_server.url) as context:
         context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
         yield context.new_page()
+
+
+@pytest.fixture
+def shop(db):
+    """The live shop, in `auto` mode."""
+    return set_mode(shop=Shop.live(), mode="auto", actor=STAFF)
+
+
+@pytest.fixture
+def chat(shop):
+    return Chat("B1")
+
+
+@pytest.fixture
+def api(db):
+    """The shop's own server, with every scope."""
+    _key, secret = create_api_key(name="backend", scopes=Scope.values, actor=STAFF)
+    return Client(headers={"Authorization": f"Api-Key {secret}"})

@@ -73,7 +73,7 @@ def settle_changes(order: Order) -> None:
         if change.kind == ProposalKind.CANCEL:
             done, overtaken = order.status == OrderStatus.CANCELLED, order.status not in NOT_SHIPPED
         else:
-            # The shop may respell an address, so only staff can tell that a shipped order missed it.
+            # Shops respell addresses, so only staff can tell that a shipped order missed one.
             done = order.recipient.get("address") == change.address
             overtaken = order.status == OrderStatus.CANCELLED
         if done:

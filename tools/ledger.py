@@ -36,7 +36,7 @@ def open_refund(
     proposal: Proposal | None = None,
     cancellation: OrderChange | None = None,
 ) -> Refund:
-    """Enter a refund. The caller holds the shop's and the order's lock, and priced it under them."""
+    """Enter a refund. The caller has priced it under the shop's and the order's lock."""
     now = order.shop.now()
     refund = Refund(
         shop=order.shop,

@@ -94,6 +94,11 @@ class ToolResult:
             width = width * 2 // 3
         return text
 
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """`data` as a model sees it, for the trace."""
+        return dict(json.loads(self.text))
+
 
 def _compact(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)

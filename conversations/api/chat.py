@@ -1,0 +1,81 @@
+from urllib.parse import quote
+
+from django.db import transaction
+from django.http import HttpResponseBase
+from django_q.tasks import async_task
+from pydantic import BaseModel, Field
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from conversations import tasks, turns
+from conversations.api.access import BuyerView
+from conversations.api.sse import EventStreamRenderer, event_stream
+from conversations.bodies import message_body
+from conversations.intake import ChatRequest, accept_message, access_session
+from conversations.models import Turn
+from conversations.news import tell_news
+from tools.models import Shop
+
+PAGE_SIZE = 200
+
+
+class ChatBody(ChatRequest):
+    buyer_id: str | None = None
+    background: bool = False
+
+
+class MessageFilter(BaseModel):
+    after: int = Field(0, ge=0, lt=2**63)
+    buyer_id: str | None = None
+
+
+class ChatView(BuyerView):
+    def post(self, request: Request) -> HttpResponseBase:
+        body = ChatBody.model_validate(request.data)
+        if not body.background:
+            return self.answer(self.accept(body))
+        with transaction.atomic():
+            turn = self.accept(body)
+            async_task(tasks.answer_turn, turn.pk)
+        return Response({"session_id": turn.session.public_id, "trace_id": str(turn)}, status=202)
+
+    def accept(self, body: ChatBody) -> Turn:
+        return accept_message(
+            shop=Shop.live(),
+            sender=self.sender(body.buyer_id),
+            request=body,
+            claim=not body.background,
+            limited=True,
+        )
+
+    def answer(self, turn: Turn) -> HttpResponseBase:
+        return Response(turns.finish(turn))
+
+
+class ChatStreamView(ChatView):
+    renderer_classes = [JSONRenderer, EventStreamRenderer]
+
+    def answer(self, turn: Turn) -> HttpResponseBase:
+        response = event_stream(turns.run_turn(turn, stream=True))
+        response["ShopAgent-Session"] = quote(turn.session.public_id)
+        return response
+
+
+class MessagesView(BuyerView):
+    def get(self, request: Request, session_id: str) -> Response:
+        wanted = MessageFilter.model_validate(request.query_params.dict())
+        buyer_id = self.sender(wanted.buyer_id).buyer_id
+        session = access_session(shop=Shop.live(), buyer_id=buyer_id, session_id=session_id)
+        tell_news(session)
+        messages = session.messages.filter(pk__gt=wanted.after).select_related("turn", "proposal")
+        results = [message_body(row, session.shop) for row in messages.order_by("pk")[:PAGE_SIZE]]
+        following = None
+        if len(results) == PAGE_SIZE:
+            following = replace_query_param(
+                request.build_absolute_uri(), "after", results[-1]["id"]
+            )
+        return Response(
+            {"results": results, "next": following}, headers={"Cache-Control": "no-store"}
+        )

@@ -1,0 +1,67 @@
+"""A turn's events as Server-Sent Events."""
+
+import json
+import logging
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from queue import Empty, SimpleQueue
+
+from django.db import close_old_connections
+from django.http import StreamingHttpResponse
+from rest_framework.renderers import JSONRenderer
+
+from conversations.events import Event, Finished
+from tools.database import release_connection
+
+logger = logging.getLogger(__name__)
+
+KEEP_ALIVE_SECONDS = 10
+
+# A turn runs apart from its response, so it is saved whole even if the client goes. Threads are
+# made only as needed, and reused with their database connections.
+_runners = ThreadPoolExecutor(max_workers=1024, thread_name_prefix="turn")
+
+
+class EventStreamRenderer(JSONRenderer):
+    """Lets clients accept `text/event-stream`. A refusal is still ordinary JSON."""
+
+    media_type = "text/event-stream"
+
+    def render(self, data, accepted_media_type=None, renderer_context=None):  # type: ignore[no-untyped-def]
+        renderer_context["response"]["Content-Type"] = "application/json"
+        return super().render(data)
+
+
+def event_stream(events: Iterator[Event]) -> StreamingHttpResponse:
+    frames: SimpleQueue[bytes | None] = SimpleQueue()
+    _runners.submit(_produce, events, frames)
+    release_connection()
+    return StreamingHttpResponse(
+        _consume(frames),
+        content_type="text/event-stream; charset=utf-8",
+        headers={"Cache-Control": "no-cache, no-transform", "X-Accel-Buffering": "no"},
+    )
+
+
+def _produce(events: Iterator[Event], frames: SimpleQueue[bytes | None]) -> None:
+    try:
+        for event in events:
+            data = event.body if isinstance(event, Finished) else vars(event)
+            text = json.dumps(data, ensure_ascii=False)
+            frames.put(f"event: {event.type}\ndata: {text}\n\n".encode())
+    except Exception:
+        logger.exception("A streamed turn could not be saved.")
+    finally:
+        close_old_connections()
+        frames.put(None)
+
+
+def _consume(frames: SimpleQueue[bytes | None]) -> Iterator[bytes]:
+    # The first bytes send the headers, so the client knows at once that its message is stored.
+    frame: bytes | None = b": keep-alive\n\n"
+    while frame:
+        yield frame
+        try:
+            frame = frames.get(timeout=KEEP_ALIVE_SECONDS)
+        except Empty:
+            frame = b": keep-alive\n\n"

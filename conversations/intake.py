@@ -1,0 +1,167 @@
+"""Taking a message in. Once it is accepted it is stored, and it will be answered in its order."""
+
+import secrets
+from datetime import timedelta
+from typing import Literal, Self
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, Field, model_validator
+from rest_framework.exceptions import Throttled
+
+from conversations import replies
+from conversations.confirmation import bare_answer
+from conversations.identity import Sender, keyed_hash
+from conversations.language import language_of, shop_language
+from conversations.models import Action, Message, Role, Session, Turn, TurnStatus
+from tools.errors import NotFound
+from tools.models import Proposal, Shop
+from tools.proposals import access_proposal
+from tools.tickets import staff_hold
+from tools.validation import Text
+
+MAX_WAITING_TURNS = 100
+UNGUESSABLE_LENGTH = 16
+PERIOD_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+class ChatRequest(BaseModel, extra="forbid", str_strip_whitespace=True):
+    question: Text | None = Field(None, min_length=1, max_length=2000)
+    confirm: Text | None = Field(None, max_length=64)
+    decline: Text | None = Field(None, max_length=64)
+    session_id: str | None = Field(None, min_length=1, max_length=64, pattern=r"^[^\x00-\x1f]*$")
+    message_id: Text | None = Field(None, max_length=128)
+    language: Literal["zh", "en"] | None = None
+
+    @model_validator(mode="after")
+    def one_thing_to_do(self) -> Self:
+        if [self.question, self.confirm, self.decline].count(None) != 2:
+            raise ValueError("send exactly one of question, confirm and decline")
+        return self
+
+
+def access_session(*, shop: Shop, buyer_id: str, session_id: str, lock: bool = False) -> Session:
+    sessions = (
+        Session.objects.of(shop).select_for_update(no_key=True)
+        if lock
+        else Session.objects.of(shop)
+    )
+    try:
+        session = sessions.get(buyer_id=buyer_id, public_id=session_id.replace("\x00", " "))
+    except Session.DoesNotExist:
+        raise NotFound(_("There is no such session.")) from None
+    session.shop = shop
+    return session
+
+
+def accept_message(
+    *, shop: Shop, sender: Sender, request: ChatRequest, claim: bool = True, limited: bool = False
+) -> Turn:
+    """Store a message as its session's next turn, or find the turn that it was sent for before.
+
+    With `claim`, the turn comes back already running if nothing is ahead of it.
+    """
+    proposal = None
+    if request.question is None:
+        named = request.confirm or request.decline or ""
+        proposal = access_proposal(shop=shop, buyer_id=sender.buyer_id, proposal_id=named)
+    wait = _seconds_over_rate(sender) if limited else None
+
+    with transaction.atomic():
+        session = _lock_session(shop, sender, request, proposal)
+        if request.message_id and session.accepted:
+            sent_before = session.turns.filter(message_id=request.message_id, message_id__gt="")
+            for turn in sent_before:
+                turn.shop = shop
+                return turn
+        if wait or session.accepted - session.finished >= MAX_WAITING_TURNS:
+            raise Throttled(wait or 1)
+        return _append_turn(session, sender, request, proposal, claim)
+
+
+def _seconds_over_rate(sender: Sender) -> float | None:
+    """Counted in the database, so the limit holds across processes and machines."""
+    count, period = settings.SHOPAGENT_CHAT_RATE.split("/")
+    start = timezone.now() - timedelta(seconds=PERIOD_SECONDS[period[0]])
+    recent = Turn._base_manager.filter(sender=sender.key, received_at__gt=start)
+    times = recent.order_by("-received_at").values_list("received_at", flat=True)
+    return next(((at - start).total_seconds() for at in times[int(count) - 1 : int(count)]), None)
+
+
+def _lock_session(
+    shop: Shop, sender: Sender, request: ChatRequest, proposal: Proposal | None
+) -> Session:
+    if request.session_id and not sender.buyer_id:
+        # Its id is all that protects a guest's session, so only the server may choose one.
+        return access_session(shop=shop, buyer_id="", session_id=request.session_id, lock=True)
+
+    sessions = Session.objects.of(shop).select_for_update(no_key=True)
+    session = None
+    if proposal and not request.session_id:
+        session = sessions.filter(pk=proposal.session_key).first()
+    if session is None:
+        now = timezone.now()
+        session, _created = sessions.get_or_create(
+            shop=shop,
+            buyer_id=sender.buyer_id,
+            public_id=request.session_id or _mint_session_id(sender, request),
+            defaults={"created_at": now, "last_active_at": now},
+        )
+    session.shop = shop
+    return session
+
+
+def _mint_session_id(sender: Sender, request: ChatRequest) -> str:
+    """A first message that is resent gets the same session, and so the stored reply."""
+    message_id = request.message_id or ""
+    # Guests can share an address, and must not meet in one session by both sending "1".
+    if message_id and (sender.buyer_id or len(message_id) >= UNGUESSABLE_LENGTH):
+        return keyed_hash(f"session:{sender.key}:{message_id}:{request.question}")
+    return secrets.token_hex(16)
+
+
+def _append_turn(
+    session: Session, sender: Sender, request: ChatRequest, proposal: Proposal | None, claim: bool
+) -> Turn:
+    now, idle = timezone.now(), session.accepted == session.finished
+    known = session.language or request.language or ""
+    session.language = (
+        language_of(request.question or "", so_far=known) or known or shop_language(session.shop)
+    )
+    turn = Turn(
+        shop=session.shop,
+        session=session,
+        number=session.accepted + 1,
+        message_id=request.message_id or "",
+        sender=sender.key,
+        status=TurnStatus.RUNNING if claim and idle else TurnStatus.QUEUED,
+        received_at=now,
+        started_at=now if claim and idle else None,
+    )
+    if proposal:
+        turn.action = Action.CONFIRM if request.confirm else Action.DECLINE
+        turn.answered_proposal = proposal
+    elif action := _typed_answer(session, request.question or ""):
+        turn.action, turn.answered_proposal_id = action, session.offer_id
+    turn.save()
+    turn.question = request.question or replies.say(f"{turn.action}_button", session.language)
+    turn.claimed_here = turn.status == TurnStatus.RUNNING
+    Message.objects.create(
+        session=session,
+        turn=turn,
+        turn_number=turn.number,
+        role=Role.BUYER,
+        text=turn.question,
+        created_at=now,
+    )
+    session.accepted, session.last_active_at, session.offer = turn.number, now, None
+    session.save(update_fields=["accepted", "last_active_at", "offer", "language"])
+    return turn
+
+
+def _typed_answer(session: Session, text: str) -> Action | None:
+    """`offer` is set only while a saved proposal is the last thing in the conversation."""
+    action = bare_answer(text) if session.offer_id else None
+    return None if action and staff_hold(shop=session.shop, session_key=session.key) else action

@@ -1,0 +1,375 @@
+import uuid
+
+import django.db.models.deletion
+from django.db import migrations, models
+
+import conversations.models.sessions
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = [
+        ("tools", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.CreateModel(
+            name="Release",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("fingerprint", models.CharField(editable=False, max_length=64, unique=True)),
+                ("prompt", models.TextField(verbose_name="prompt")),
+                ("base_url", models.CharField(blank=True, max_length=500, verbose_name="endpoint")),
+                ("model", models.CharField(blank=True, max_length=200, verbose_name="model")),
+                (
+                    "parameters",
+                    models.JSONField(blank=True, default=dict, verbose_name="parameters"),
+                ),
+                ("tools", models.JSONField(verbose_name="tools")),
+                ("schema_hash", models.CharField(editable=False, max_length=64)),
+                ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
+            ],
+            options={
+                "verbose_name": "release",
+                "verbose_name_plural": "releases",
+            },
+        ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "trace_id",
+                    models.UUIDField(default=uuid.uuid4, unique=True, verbose_name="trace"),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("message_id", models.CharField(blank=True, max_length=128)),
+                ("sender", models.CharField(max_length=32)),
+                (
+                    "action",
+                    models.CharField(
+                        choices=[("ask", "Ask"), ("confirm", "Confirm"), ("decline", "Decline")],
+                        default="ask",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("queued", "Queued"), ("running", "Running"), ("done", "Done")],
+                        max_length=8,
+                    ),
+                ),
+                ("received_at", models.DateTimeField(verbose_name="received")),
+                ("started_at", models.DateTimeField(null=True)),
+                ("engine", models.CharField(blank=True, max_length=8, verbose_name="engine")),
+                (
+                    "intent",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("order_status", "Order status"),
+                            ("track_shipping", "Track a parcel"),
+                            ("list_orders", "List orders"),
+                            ("policy", "Policy question"),
+                            ("refund", "Refund request"),
+                            ("refund_status", "Refund progress"),
+                            ("cancel_order", "Cancel an order"),
+                            ("change_address", "Change the address"),
+                            ("stock", "Stock question"),
+                            ("handoff", "Ask for a person"),
+                            ("smalltalk", "Small talk"),
+                            ("other", "Something else"),
+                        ],
+                        max_length=16,
+                        verbose_name="intent",
+                    ),
+                ),
+                (
+                    "stop_reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("final_answer", "Answered"),
+                            ("max_steps", "Step limit reached"),
+                            ("empty_answer", "Empty answer"),
+                            ("model_error", "Model error"),
+                            ("with_staff", "With staff"),
+                        ],
+                        max_length=16,
+                        verbose_name="stop reason",
+                    ),
+                ),
+                (
+                    "awaiting",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("details", "Details from the buyer"),
+                            ("confirmation", "The buyer's confirmation"),
+                            ("staff", "A person"),
+                        ],
+                        max_length=16,
+                        verbose_name="awaiting",
+                    ),
+                ),
+                (
+                    "model_calls",
+                    models.PositiveSmallIntegerField(default=0, verbose_name="model calls"),
+                ),
+                (
+                    "prompt_tokens",
+                    models.PositiveIntegerField(default=0, verbose_name="prompt tokens"),
+                ),
+                (
+                    "completion_tokens",
+                    models.PositiveIntegerField(default=0, verbose_name="completion tokens"),
+                ),
+                ("cost", models.PositiveBigIntegerField(default=0, verbose_name="cost")),
+                ("latency_ms", models.PositiveIntegerField(default=0, verbose_name="latency")),
+                (
+                    "answered_proposal",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tools.proposal",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="conversations.release",
+                        verbose_name="release",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "turn",
+                "verbose_name_plural": "turns",
+            },
+        ),
+        migrations.CreateModel(
+            name="Session",
+            fields=[
+                (
+                    "key",
+                    models.CharField(
+                        default=conversations.models.sessions.new_key,
+                        editable=False,
+                        max_length=32,
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("public_id", models.CharField(max_length=64, verbose_name="session")),
+                ("buyer_id", models.CharField(blank=True, max_length=128, verbose_name="buyer")),
+                ("language", models.CharField(max_length=2, verbose_name="language")),
+                ("accepted", models.PositiveIntegerField(default=0, verbose_name="turns")),
+                ("finished", models.PositiveIntegerField(default=0)),
+                ("focus", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(verbose_name="started")),
+                ("last_active_at", models.DateTimeField(verbose_name="last active")),
+                (
+                    "offer",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tools.proposal",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "session",
+                "verbose_name_plural": "sessions",
+            },
+        ),
+        migrations.CreateModel(
+            name="Trace",
+            fields=[
+                (
+                    "turn",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="trace",
+                        serialize=False,
+                        to="conversations.turn",
+                    ),
+                ),
+                ("steps", models.JSONField()),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.AddField(
+            model_name="turn",
+            name="session",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="turns",
+                to="conversations.session",
+            ),
+        ),
+        migrations.AddField(
+            model_name="turn",
+            name="shop",
+            field=models.ForeignKey(
+                default="live",
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tools.shop",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("turn_number", models.PositiveIntegerField()),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[("buyer", "Buyer"), ("agent", "Agent"), ("staff", "Staff")],
+                        max_length=8,
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("citations", models.JSONField(default=list)),
+                ("choices", models.JSONField(default=list)),
+                ("tool_calls", models.JSONField(default=list)),
+                ("proposal_summary", models.TextField(blank=True)),
+                ("vendor_fields", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField()),
+                (
+                    "news",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="told_in",
+                        to="tools.auditentry",
+                    ),
+                ),
+                (
+                    "proposal",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tools.proposal",
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="messages",
+                        to="conversations.session",
+                    ),
+                ),
+                (
+                    "turn",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="messages",
+                        to="conversations.turn",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
+            },
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                fields=["shop", "-last_active_at"], name="conversatio_shop_id_4a11ee_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                fields=["buyer_id", "-created_at"], name="conversatio_buyer_i_0f5da5_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="session",
+            constraint=models.UniqueConstraint(
+                fields=("public_id", "buyer_id", "shop"), name="session_id_scoped_to_buyer"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                fields=["sender", "received_at"], name="conversatio_sender_312764_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                fields=["shop", "received_at"], name="conversatio_shop_id_ee68b6_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(fields=("session", "number"), name="turns_in_order"),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "running")),
+                fields=("session",),
+                name="one_running_turn",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="turn",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("message_id__gt", "")),
+                fields=("session", "message_id"),
+                name="one_turn_per_message_id",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                fields=["session", "turn_number"], name="conversatio_session_3f435e_idx"
+            ),
+        ),
+    ]

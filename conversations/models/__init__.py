@@ -1,0 +1,25 @@
+from conversations.models.releases import Release
+from conversations.models.sessions import Session
+from conversations.models.turns import (
+    Action,
+    Awaiting,
+    Message,
+    Role,
+    StopReason,
+    Trace,
+    Turn,
+    TurnStatus,
+)
+
+__all__ = [
+    "Action",
+    "Awaiting",
+    "Message",
+    "Release",
+    "Role",
+    "Session",
+    "StopReason",
+    "Trace",
+    "Turn",
+    "TurnStatus",
+]

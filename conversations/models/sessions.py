@@ -1,0 +1,47 @@
+import uuid
+
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from tools.models import Proposal, ShopOwned
+
+
+def new_key() -> str:
+    return uuid.uuid4().hex
+
+
+class Session(ShopOwned):
+    """One conversation with one buyer, or with a guest, whose `buyer_id` is empty."""
+
+    # Ours, and opaque: refunds and tickets hold it. `public_id` is the client's `session_id`.
+    key = models.CharField(primary_key=True, max_length=32, default=new_key, editable=False)
+    public_id = models.CharField(_("session"), max_length=64)
+    buyer_id = models.CharField(_("buyer"), max_length=128, blank=True)
+    language = models.CharField(_("language"), max_length=2)
+    # Turns are numbered from 1 and run in order: the next is always number `finished + 1`.
+    accepted = models.PositiveIntegerField(_("turns"), default=0)
+    finished = models.PositiveIntegerField(default=0)
+    # The proposal in the latest message, which a bare "yes" would confirm.
+    offer = models.ForeignKey(
+        Proposal, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
+    # A `conversations.focus.Focus`.
+    focus = models.JSONField(default=dict)
+    created_at = models.DateTimeField(_("started"))
+    last_active_at = models.DateTimeField(_("last active"))
+
+    class Meta:
+        verbose_name = _("session")
+        verbose_name_plural = _("sessions")
+        constraints = [
+            models.UniqueConstraint(
+                fields=["public_id", "buyer_id", "shop"], name="session_id_scoped_to_buyer"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["shop", "-last_active_at"]),
+            models.Index(fields=["buyer_id", "-created_at"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.public_id

@@ -1,0 +1,108 @@
+"""Saving a turn's reply, its figures and its masked trace, in one transaction."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Case, UUIDField, Value, When
+from django.utils import timezone
+
+from conversations.answers import WITH_STAFF, Answer
+from conversations.bodies import reply_body, stored_reply
+from conversations.citations import citations_in
+from conversations.engines.base import Situation
+from conversations.models import Action, Message, Role, Session, Trace, Turn, TurnStatus
+from tools.proposals import decline_proposal
+from tools.tickets import staff_hold
+
+
+def save_turn(situation: Situation, answer: Answer) -> dict[str, Any]:
+    """Return the body of the reply that was saved."""
+    turn, tracer = situation.turn, situation.tracer
+    taken_over = (
+        answer is not WITH_STAFF
+        and turn.action == Action.ASK
+        and staff_hold(shop=turn.shop, session_key=turn.session_id)
+    )
+    if taken_over:
+        tracer.add("guard", guard="takeover", result="dropped")
+        if answer.proposal:
+            decline_proposal(answer.proposal)
+        answer = WITH_STAFF
+
+    reply = None if answer is WITH_STAFF else _reply(situation, answer)
+    figures = {
+        "status": TurnStatus.DONE,
+        "release": situation.release,
+        "engine": answer.engine,
+        "intent": situation.reading.intent,
+        "stop_reason": answer.stop_reason,
+        "awaiting": answer.awaiting or "",
+        "latency_ms": tracer.elapsed_ms,
+        **asdict(tracer.usage),
+    }
+    tracer.add(
+        "run_end",
+        answer=answer.text,
+        stop_reason=answer.stop_reason.value,
+        engine=answer.engine,
+        citations=[citation["id"] for citation in reply.citations] if reply else [],
+    )
+    steps = tracer.masked_steps(keep=situation.focus.order_ids)
+
+    with transaction.atomic():
+        _advance_session(situation, answer)
+        still_ours = Turn._base_manager.filter(
+            pk=turn.pk, status=TurnStatus.RUNNING, started_at=turn.started_at
+        )
+        if saved := still_ours.update(**figures):
+            Trace.objects.create(turn=turn, steps=steps)
+            if reply:
+                reply.save()
+        else:
+            transaction.set_rollback(True)
+    if not saved:
+        turn.refresh_from_db()
+        return stored_reply(turn)
+    for name, value in figures.items():
+        setattr(turn, name, value)
+    return reply_body(turn, reply)
+
+
+def _reply(situation: Situation, answer: Answer) -> Message:
+    turn, observations = situation.turn, situation.observations
+    sources = [*(seen.result.data for seen in observations), *answer.sources]
+    return Message(
+        session=turn.session,
+        turn=turn,
+        turn_number=turn.number,
+        role=Role.AGENT,
+        text=answer.text,
+        citations=citations_in(answer.text, sources=sources, session=turn.session),
+        choices=list(answer.choices),
+        tool_calls=[
+            {
+                "name": seen.call.name,
+                "arguments": seen.call.arguments or {},
+                "ok": seen.result.ok,
+                "error": seen.result.error and seen.result.error.value,
+            }
+            for seen in observations
+        ],
+        proposal=answer.proposal,
+        proposal_summary=answer.proposal_summary,
+        vendor_fields=answer.vendor_fields,
+        created_at=timezone.now(),
+    )
+
+
+def _advance_session(situation: Situation, answer: Answer) -> None:
+    turn = situation.turn
+    offer = None
+    if answer.proposal:
+        # A message that has arrived meanwhile was not an answer to this proposal.
+        shown_last = When(accepted=turn.number, then=Value(answer.proposal.pk, UUIDField()))
+        offer = Case(shown_last, output_field=UUIDField())
+    Session._base_manager.filter(pk=turn.session_id).update(
+        finished=turn.number, focus=situation.focus.model_dump(mode="json"), offer=offer
+    )

@@ -1,0 +1,50 @@
+"""Collecting a turn's steps and what they cost."""
+
+import logging
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from tools.masking import mask
+
+logger = logging.getLogger(__name__)
+
+StepType = Literal["user_message", "llm_call", "llm_error", "tool_call", "guard", "run_end"]
+
+
+@dataclass
+class Usage:
+    model_calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: int = 0
+
+
+class Tracer:
+    def __init__(self) -> None:
+        self.usage = Usage()
+        self.steps: list[dict[str, Any]] = []
+        self._started = time.monotonic()
+
+    @property
+    def elapsed_ms(self) -> int:
+        return round((time.monotonic() - self._started) * 1000)
+
+    def add(self, type: StepType, *, since: float | None = None, **details: Any) -> None:
+        """Record a step that ends now, and began at the `time.monotonic` reading `since`."""
+        now = time.monotonic()
+        began = now if since is None else since
+        timing = {
+            "at_ms": round((began - self._started) * 1000, 1),
+            "duration_ms": round((now - began) * 1000, 1),
+        }
+        self.steps.append({"type": type, **timing, **details})
+
+    def masked_steps(self, *, keep: Collection[str]) -> list[dict[str, Any]]:
+        """The steps as they may be stored. If masking fails, none of their content is."""
+        try:
+            return list(mask(self.steps, keep=keep))
+        except Exception as error:
+            logger.error("Masking a trace failed with %s.", type(error).__name__)
+            return [{"type": step["type"], "withheld": True} for step in self.steps]

@@ -1,0 +1,150 @@
+"""Running a session's turns one at a time, in order, whichever process each message reached."""
+
+import logging
+import time
+from collections.abc import Generator, Iterator
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.utils import timezone
+
+from conversations import confirmation
+from conversations.agent import run_agent
+from conversations.answers import WITH_STAFF, Answer, apologise
+from conversations.bodies import stored_reply
+from conversations.engines.base import Situation
+from conversations.engines.choice import choose_engine
+from conversations.events import Event, Finished, TextAdded, TextReset
+from conversations.focus import Focus
+from conversations.intents import Intent
+from conversations.models import Action, Release, StopReason, Turn, TurnStatus
+from conversations.releases import release_for
+from conversations.saving import save_turn
+from conversations.tracing import Tracer
+from conversations.understanding import Reading, understand
+from tools.database import release_connection
+from tools.registry import ToolContext
+from tools.tickets import staff_hold
+
+logger = logging.getLogger(__name__)
+
+WAIT_INTERVAL = 0.05
+GRACE = timedelta(seconds=30)
+
+
+def run_turn(
+    turn: Turn, *, stream: bool = False, release: Release | None = None
+) -> Iterator[Event]:
+    """Yield an accepted turn's events, ending with `Finished`. It must be read to the end."""
+    if not turn.claimed_here:
+        turn = _wait_for(turn, release)
+    events = _run(turn, stream, release) if turn.claimed_here else [Finished(stored_reply(turn))]
+
+    shown = ""
+    for event in events:
+        if isinstance(event, TextAdded):
+            shown += event.delta
+        elif isinstance(event, TextReset):
+            if not shown:
+                continue
+            shown = ""
+        elif isinstance(event, Finished):
+            yield from _rest_of_text(event.body["answer"], shown.strip())
+        yield event
+
+
+def finish(turn: Turn, *, release: Release | None = None) -> dict[str, Any]:
+    """Run a turn with nobody watching, and return its reply."""
+    *_, last = run_turn(turn, release=release)
+    assert isinstance(last, Finished)
+    return last.body
+
+
+def lease() -> timedelta:
+    """The time after which a running turn's process is taken for dead."""
+    return timedelta(seconds=settings.AGENT_TIMEOUT) + GRACE
+
+
+def _rest_of_text(answer: str, shown: str) -> Iterator[Event]:
+    if not answer.startswith(shown):
+        yield TextReset()
+        shown = ""
+    if answer != shown:
+        yield TextAdded(answer.removeprefix(shown))
+
+
+def _wait_for(turn: Turn, release: Release | None) -> Turn:
+    """Return the turn once it is done, or claimed here.
+
+    Whoever waits also runs the turns ahead that nobody has taken, so a crash stalls no session.
+    """
+    turns = Turn.objects.of(turn.shop).select_related("session").filter(session=turn.session_id)
+    while True:
+        turn = turns.get(pk=turn.pk)
+        if turn.status == TurnStatus.DONE:
+            return turn
+        first = turns.get(number=turn.session.finished + 1)
+        if not _claim(first):
+            release_connection()
+            time.sleep(WAIT_INTERVAL)
+        elif first.pk == turn.pk:
+            return first
+        else:
+            finish(first, release=release)
+
+
+def _claim(turn: Turn) -> bool:
+    now = timezone.now()
+    if turn.status == TurnStatus.DONE or (turn.started_at and now < turn.started_at + lease()):
+        return False
+    as_read = Turn.objects.of(turn.shop).filter(
+        pk=turn.pk, status=turn.status, started_at=turn.started_at
+    )
+    if as_read.update(status=TurnStatus.RUNNING, started_at=now):
+        turn.interrupted = turn.status == TurnStatus.RUNNING
+        turn.status, turn.started_at, turn.claimed_here = TurnStatus.RUNNING, now, True
+    return turn.claimed_here
+
+
+def _run(turn: Turn, stream: bool, release: Release | None) -> Iterator[Event]:
+    session, tracer = turn.session, Tracer()
+    tracer.add("user_message", text=turn.question, action=str(turn.action))
+    situation = Situation(
+        turn=turn,
+        release=release or release_for(session),
+        ctx=ToolContext(turn.shop, session.buyer_id, session.key, session.language),
+        question=turn.question,
+        reading=Reading(Intent.OTHER),
+        focus=Focus.model_validate(session.focus),
+        tracer=tracer,
+        stream=stream,
+        deadline=time.monotonic() + settings.AGENT_TIMEOUT,
+    )
+    try:
+        answer = yield from _answer(situation)
+    except Exception as error:
+        logger.exception("The turn failed.", extra={"trace_id": turn.trace_id.hex})
+        tracer.add("llm_error", kind="internal", message=type(error).__name__)
+        answer = apologise(session.language, StopReason.MODEL_ERROR)
+    yield Finished(save_turn(situation, answer))
+
+
+def _answer(situation: Situation) -> Generator[Event, None, Answer]:
+    turn = situation.turn
+    if proposal := turn.answered_proposal:
+        situation.reading = Reading(confirmation.INTENTS[proposal.kind])
+        return confirmation.answer_proposal(turn, proposal, situation.tracer)
+
+    situation.reading = understand(turn.question, focus=situation.focus, ctx=situation.ctx)
+    if staff_hold(shop=turn.shop, session_key=turn.session_id):
+        return WITH_STAFF
+    if turn.interrupted:
+        # A confirmation is safe to repeat. A question may already have run a tool that writes.
+        situation.tracer.add("llm_error", kind="interrupted", message="Its process stopped.")
+        return apologise(situation.language, StopReason.MODEL_ERROR)
+    if confirmation.bare_answer(turn.question) == Action.CONFIRM and (
+        answer := confirmation.show_again(turn)
+    ):
+        return answer
+    return (yield from run_agent(situation, choose_engine(situation)))

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from conversations.api import chat, traces
+
+urlpatterns = [
+    path("chat", chat.ChatView.as_view()),
+    path("chat/stream", chat.ChatStreamView.as_view()),
+    path("sessions/<path:session_id>/messages", chat.MessagesView.as_view()),
+    path("tickets", traces.TicketListView.as_view()),
+    path("traces/<str:trace_id>", traces.TraceView.as_view()),
+]
