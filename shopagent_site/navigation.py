@@ -42,6 +42,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("tools.Order", "package_2"),
             Entry("tools.StockItem", "inventory_2"),
             Entry("policies.PolicyVersion", "policy"),
+            Entry("conversations.IntentExample", "school"),
             Entry("tools.Shop", "storefront"),
         ],
     ),

@@ -28,4 +28,6 @@ DATABASES["default"]["TEST"] = {
     if os.environ["DATABASE_URL"]
     else f"{scratch}/shopagent.sqlite3"
 }
+# Never, so that query counts do not depend on the clock and no test inherits another's examples.
+INTENT_EXAMPLES_CHECK_SECONDS = float("inf")
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

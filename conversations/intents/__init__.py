@@ -1,18 +1,13 @@
-"""What a buyer's message asks for, learned from the example utterances in `examples/`."""
+"""What a buyer's message asks for, learned from `examples/` and from what staff have filed."""
 
-from functools import cache
-
-from conversations.intents.classifier import Classifier, built_in_examples
 from conversations.intents.labels import Guess, Intent, Topic
+from conversations.intents.learning import Learner
 from conversations.intents.text import normalise
 
-__all__ = ["Guess", "Intent", "Topic", "classify", "normalise"]
+__all__ = ["Guess", "Intent", "Topic", "classify", "learner", "normalise"]
 
-
-@cache
-def built_in() -> Classifier:
-    return Classifier(built_in_examples())
+learner = Learner()
 
 
 def classify(text: str) -> Guess:
-    return built_in().classify(text)
+    return learner.classify(text)

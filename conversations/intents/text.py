@@ -1,3 +1,4 @@
+import hashlib
 import re
 import unicodedata
 
@@ -35,3 +36,9 @@ def split_clauses(text: str) -> list[list[str]]:
 
 def split_words(text: str) -> list[str]:
     return [word for clause in split_clauses(text) for word in clause]
+
+
+def fingerprint(text: str) -> str:
+    """The same for messages that differ only in numbers, punctuation, case or script."""
+    wording = " ".join(split_words(text)) or normalise(text).strip()
+    return hashlib.sha256(wording.encode(errors="replace")).hexdigest()

@@ -1,6 +1,7 @@
 import uuid
 
 import django.db.models.deletion
+from django.conf import settings
 from django.db import migrations, models
 
 import conversations.models.sessions
@@ -11,6 +12,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("tools", "0001_initial"),
+        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -162,6 +164,70 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "turn",
                 "verbose_name_plural": "turns",
+            },
+        ),
+        migrations.CreateModel(
+            name="IntentExample",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField(verbose_name="message")),
+                ("fingerprint", models.CharField(editable=False, max_length=64, unique=True)),
+                (
+                    "topic",
+                    models.CharField(
+                        choices=[
+                            ("order_status", "Order status"),
+                            ("track_shipping", "Track a parcel"),
+                            ("not_received", "Parcel not received"),
+                            ("list_orders", "List orders"),
+                            ("policy", "Policy question"),
+                            ("refund", "Refund request"),
+                            ("refund_quote", "What a refund would come to"),
+                            ("refund_status", "Refund progress"),
+                            ("withdraw_refund", "Withdraw a refund request"),
+                            ("return_tracking", "Goods sent back"),
+                            ("cancel_order", "Cancel an order"),
+                            ("change_address", "Change the address"),
+                            ("stock", "Stock question"),
+                            ("handoff", "Ask for a person"),
+                            ("complaint", "Anger or a complaint"),
+                            ("greeting", "Greeting"),
+                            ("thanks", "Thanks"),
+                            ("goodbye", "Goodbye"),
+                            ("acknowledgement", "Acknowledgement"),
+                            ("never_mind", "Never mind"),
+                            ("smalltalk", "Small talk"),
+                            ("other", "Something else"),
+                        ],
+                        max_length=20,
+                        verbose_name="read as",
+                    ),
+                ),
+                (
+                    "filed_at",
+                    models.DateTimeField(auto_now=True, db_index=True, verbose_name="filed at"),
+                ),
+                (
+                    "filed_by",
+                    models.ForeignKey(
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                        verbose_name="filed by",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "example message",
+                "verbose_name_plural": "example messages",
+                "ordering": ["-filed_at"],
             },
         ),
         migrations.CreateModel(

@@ -1,3 +1,4 @@
+from conversations.models.intent_examples import IntentExample
 from conversations.models.releases import Release
 from conversations.models.sessions import Session
 from conversations.models.turns import (
@@ -14,6 +15,7 @@ from conversations.models.turns import (
 __all__ = [
     "Action",
     "Awaiting",
+    "IntentExample",
     "Message",
     "Release",
     "Role",
