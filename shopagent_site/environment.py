@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import SplitResult, urlsplit
 
-import environ
 from django.core.exceptions import ImproperlyConfigured
 from dotenv import load_dotenv
 
@@ -130,11 +129,20 @@ def origin(name: str, value: str) -> str:
 
 
 def postgresql(url: str) -> dict[str, Any]:
-    with suppress(ValueError):
-        if urlsplit(url).scheme in ("postgres", "postgresql"):
-            database = environ.Env.db_url_config(url)
-            if database["NAME"]:
-                return database
+    """Read the URL as psql would, with libpq's own parser."""
+    from psycopg import ProgrammingError
+    from psycopg.conninfo import conninfo_to_dict
+
+    with suppress(ProgrammingError, KeyError):
+        options = {"connect_timeout": 5} | conninfo_to_dict(url)
+        return {
+            "ENGINE": "django.db.backends.postgresql",
+            "NAME": options.pop("dbname"),
+            **{
+                name.upper(): options.pop(name, "") for name in ("user", "password", "host", "port")
+            },
+            "OPTIONS": options,
+        }
     raise ImproperlyConfigured(
         "DATABASE_URL must look like postgres://user:password@host:5432/name, "
         "with special characters percent-encoded. Unset it to use SQLite."

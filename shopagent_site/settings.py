@@ -128,12 +128,14 @@ TEMPLATES = [
 if env.text("DATABASE_URL"):
     DATABASES = {"default": env.postgresql(env.text("DATABASE_URL"))}
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    options = DATABASES["default"].setdefault("OPTIONS", {})
-    options.setdefault("connect_timeout", 5)
     pool_size = env.number("SHOPAGENT_DB_POOL", 16, least=1, most=1000)
     # django-q2 forks, and its processes would share a pool's open connections.
     if os.environ.get("SHOPAGENT_PROCESS") == "web":
-        options["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10}
+        DATABASES["default"]["OPTIONS"]["pool"] = {
+            "min_size": 1,
+            "max_size": pool_size,
+            "timeout": 10,
+        }
     else:
         DATABASES["default"]["CONN_MAX_AGE"] = 600
 else:
