@@ -34,6 +34,8 @@ class ChatRequest(BaseModel, extra="forbid", str_strip_whitespace=True):
     session_id: str | None = Field(None, min_length=1, max_length=64, pattern=r"^[^\x00-\x1f]*$")
     message_id: Text | None = Field(None, max_length=128)
     language: Literal["zh", "en"] | None = None
+    # Written before the latest reply was on screen, so a bare "yes" is no answer to that reply.
+    typed_ahead: bool = False
 
     @model_validator(mode="after")
     def one_thing_to_do(self) -> Self:
@@ -143,7 +145,7 @@ def _append_turn(
     if proposal:
         turn.action = Action.CONFIRM if request.confirm else Action.DECLINE
         turn.answered_proposal = proposal
-    elif action := _typed_answer(session, request.question or ""):
+    elif not request.typed_ahead and (action := _typed_answer(session, request.question or "")):
         turn.action, turn.answered_proposal_id = action, session.offer_id
     turn.save()
     turn.question = request.question or replies.say(f"{turn.action}_button", session.language)

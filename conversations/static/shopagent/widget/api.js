@@ -41,7 +41,8 @@ export class Api {
   /** Runs one turn, reporting each event on the way, and returns the final reply. */
   chat(body, onEvent) {
     return this.#request("api/chat/stream", body, async (response, heard) => {
-      onEvent("start", { session_id: response.headers.get("ShopAgent-Session") });
+      const session = response.headers.get("ShopAgent-Session");
+      if (session) onEvent("start", { session_id: decodeURIComponent(session) });
       for await (const { name, data } of readEvents(response.body, heard)) {
         if (name === "final") return data;
         onEvent(name, data);

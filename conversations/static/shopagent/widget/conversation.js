@@ -92,9 +92,10 @@ export class Conversation {
     message.delivery = "sending";
     this.draft = { question: message, text: "", tool: null };
     this.#onChange();
+    const mayBeSettled = this.#openProposals().length > 0;
     try {
-      const reply = await this.#api.chat(this.#bodyOf(message), (name, data) => this.#hear(name, data));
-      this.#accept(message, reply);
+      const body = this.#bodyOf(message);
+      this.#accept(message, await this.#api.chat(body, (name, data) => this.#hear(name, data)));
     } catch (error) {
       if (error.status === 404 && message.request.question && this.#dropLostSession()) {
         return await this.#deliver(message);
@@ -102,11 +103,9 @@ export class Conversation {
       Object.assign(message, { delivery: "failed", failure: error.status });
     }
     this.draft = null;
+    if (mayBeSettled && !message.delivery) await this.#fetchNews();
     this.#onChange();
     this.#onActivity();
-    if (message.delivery !== "failed" && this.#openProposals().some(({ id }) => id < message.replyId)) {
-      await this.#fetchNews();
-    }
   }
 
   #bodyOf(message) {
@@ -121,7 +120,7 @@ export class Conversation {
   }
 
   #hear(name, data) {
-    if (name === "start" && data.session_id) this.#bookmark.update({ sessionId: data.session_id });
+    if (name === "start") this.#bookmark.update({ sessionId: data.session_id });
     if (name === "tool_start") this.draft.tool = data.name;
     if (name === "text") Object.assign(this.draft, { text: this.draft.text + data.delta, tool: null });
     if (name === "reset") this.draft.text = "";
@@ -131,7 +130,6 @@ export class Conversation {
   #accept(message, { session_id, reply_id, answer, citations, proposal, choices, stop_reason }) {
     this.#bookmark.update({ sessionId: session_id });
     message.delivery = null;
-    message.replyId = reply_id ?? Infinity;
     message.withStaff = stop_reason === "with_staff";
     if (!answer || this.messages.some(({ id }) => id === reply_id)) return;
     const reply = { id: reply_id, role: "agent", text: answer, citations, proposal, choices };

@@ -43,6 +43,7 @@ export const STRINGS = {
       refund: "Refund request",
       cancel: "Cancellation request",
       address: "Address change",
+      withdraw: "Withdraw a refund request",
       other: "Request",
     },
     proposalStatuses: {
@@ -95,7 +96,13 @@ export const STRINGS = {
       handoff_to_human: "正在联系人工客服…",
       other: "正在处理…",
     },
-    proposalKinds: { refund: "退款申请", cancel: "取消订单", address: "修改地址", other: "申请" },
+    proposalKinds: {
+      refund: "退款申请",
+      cancel: "取消订单",
+      address: "修改地址",
+      withdraw: "撤回退款申请",
+      other: "申请",
+    },
     proposalStatuses: {
       open: "待您确认",
       confirmed: "已确认",
