@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import admin
 from django.urls import include, path
 from django.views.i18n import set_language
@@ -18,3 +19,6 @@ urlpatterns = [
     path("api/", include("tools.urls")),
     path("api/", include("policies.urls")),
 ]
+
+if settings.SHOPAGENT_DEMO:
+    urlpatterns.append(path("demo/", include("shopagent_site.demo.urls")))

@@ -1,0 +1,45 @@
+"""Puts the demo shop in the database. Doing so again moves its dates up to today."""
+
+import secrets
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from policies.publishing import publish
+from shopagent_site.demo.files import policies, table
+from shopagent_site.demo.orders import order_data
+from tools.models import Mode, Shop, StockItem
+from tools.models.audit import SYSTEM
+from tools.orders import upsert_order
+from tools.shops import update_shop
+
+ADMIN_NAME = "admin"
+
+
+@transaction.atomic
+def load_shop() -> None:
+    data = table("shop")
+    shop = update_shop(
+        shop=Shop.live(),
+        actor=SYSTEM,
+        name=data["name"],
+        return_address=data["return_address"],
+        mode=Mode.AUTO,
+    )
+    publish(documents=policies())
+    for sku, product in data["products"].items():
+        values = {"title": f"{product['zh']} {product['en']}", "quantity": product["stock"]}
+        StockItem.objects.update_or_create(shop=shop, sku=sku, defaults=values)
+    now = shop.now().astimezone(shop.zone)
+    for order_id in table("orders"):
+        upsert_order(shop=shop, order_id=order_id, data=order_data(order_id, now=now))
+
+
+def renew_admin_password() -> str:
+    password = secrets.token_urlsafe(12)
+    admin, _ = User.objects.update_or_create(
+        username=ADMIN_NAME, defaults={"is_active": True, "is_staff": True, "is_superuser": True}
+    )
+    admin.set_password(password)
+    admin.save(update_fields=["password"])
+    return password
