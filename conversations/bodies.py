@@ -42,6 +42,7 @@ def message_body(message: Message, shop: Shop) -> dict[str, Any]:
         "text": message.text,
         "created_at": message.created_at.isoformat(),
         "message_id": sent_as or None,
+        "photo": message.photo_id and f"/api/photos/{message.photo_id}",
         **_attachments(message, shop),
     }
 

@@ -35,14 +35,14 @@ def is_buyer_id(value: object) -> bool:
 
 def sign_buyer_token(buyer_id: str, ttl: timedelta = timedelta(hours=1)) -> str:
     claims = {"sub": buyer_id, "exp": timezone.now() + ttl}
-    return jwt.encode(claims, settings.SHOPAGENT_BUYER_SECRET, algorithm="HS256")
+    return jwt.encode(claims, _signing_key(), algorithm="HS256")
 
 
 def read_buyer_token(token: str) -> str:
     """Return the buyer's id, or raise `jwt.InvalidTokenError` with the cause."""
     claims = jwt.decode(
         token,
-        settings.SHOPAGENT_BUYER_SECRET,
+        _signing_key(),
         algorithms=["HS256"],
         # `iat` says nothing about validity, and a shop's clock may run ahead of ours.
         options={"require": ["exp", "sub"], "verify_iat": False},
@@ -50,3 +50,7 @@ def read_buyer_token(token: str) -> str:
     if not is_buyer_id(claims["sub"]):
         raise jwt.InvalidTokenError("`sub` must be 1 to 128 printable characters")
     return str(claims["sub"])
+
+
+def _signing_key() -> jwt.Key:
+    return jwt.Key.load(settings.SHOPAGENT_BUYER_SECRET, "HS256")

@@ -22,7 +22,7 @@ def recent_history(turn: Turn) -> list[Said]:
         return []
     rows = (
         turn.session.messages.filter(
-            turn_number__range=(turn.number - WINDOW_TURNS, turn.number - 1)
+            turn_number__range=(turn.number - WINDOW_TURNS, turn.number - 1), photo=None
         )
         .order_by("-turn_number", "-id")
         .values_list(*Said._fields)

@@ -3,6 +3,7 @@
 No message repeats a value that might hold a password.
 """
 
+import base64
 import os
 import re
 from contextlib import suppress
@@ -22,6 +23,11 @@ KEPT_IN_DEMO = {
     "SHOPAGENT_WEB_PROCESSES",
 }
 MODEL_VARIABLES = ("AGENT_BASE_URL", "AGENT_MODEL", "AGENT_API_KEY")
+PAYOUT_VARIABLES = {
+    "manual": (),
+    "webhook": ("SHOPAGENT_PAYOUT_URL", "SHOPAGENT_WEBHOOK_SECRET"),
+    "stripe": ("SHOPAGENT_STRIPE_KEY",),
+}
 SHORTEST_SECRET = 32
 
 
@@ -111,6 +117,31 @@ def embeddings_endpoint() -> list[str]:
             "AGENT_EMBEDDING_MODEL needs an endpoint: set AGENT_EMBEDDING_BASE_URL too."
         )
     return [text("AGENT_BASE_URL"), model, text("AGENT_API_KEY")]
+
+
+def payout_gateway() -> str:
+    gateway = text("SHOPAGENT_PAYOUT", "manual").lower()
+    if gateway not in PAYOUT_VARIABLES:
+        raise ImproperlyConfigured(
+            f"SHOPAGENT_PAYOUT must be manual, webhook or stripe, not {gateway!r}."
+        )
+    if missing := [name for name in PAYOUT_VARIABLES[gateway] if not text(name)]:
+        raise ImproperlyConfigured(f"SHOPAGENT_PAYOUT={gateway} needs {' and '.join(missing)}.")
+    if gateway == "webhook":
+        web_address("SHOPAGENT_PAYOUT_URL", text("SHOPAGENT_PAYOUT_URL"))
+    return gateway
+
+
+def webhook_secret(name: str) -> str:
+    value = text(name)
+    with suppress(ValueError):
+        key = base64.b64decode(value.removeprefix("whsec_") + "==")
+        if not value or (value.startswith("whsec_") and 24 <= len(key) <= 64):
+            return value
+    raise ImproperlyConfigured(
+        f"{name} must be whsec_ followed by 24 to 64 bytes in base64. "
+        "Make one with: echo whsec_$(openssl rand -base64 32)"
+    )
 
 
 def web_address(name: str, value: str) -> SplitResult:

@@ -34,6 +34,15 @@ AGENT_BASE_URL, AGENT_MODEL, AGENT_API_KEY = env.model_endpoint()
 AGENT_TIMEOUT = env.number("AGENT_TIMEOUT", 30.0, least=0.1, most=600)
 AGENT_EMBEDDING_BASE_URL, AGENT_EMBEDDING_MODEL, AGENT_EMBEDDING_API_KEY = env.embeddings_endpoint()
 
+# Payouts
+
+SHOPAGENT_PAYOUT = env.payout_gateway()
+SHOPAGENT_PAYOUT_URL = env.text("SHOPAGENT_PAYOUT_URL")
+SHOPAGENT_WEBHOOK_SECRET = env.webhook_secret("SHOPAGENT_WEBHOOK_SECRET")
+SHOPAGENT_STRIPE_KEY = env.text("SHOPAGENT_STRIPE_KEY")
+SHOPAGENT_STRIPE_URL = env.text("SHOPAGENT_STRIPE_URL", "https://api.stripe.com")
+SHOPAGENT_STRIPE_WEBHOOK_SECRET = env.text("SHOPAGENT_STRIPE_WEBHOOK_SECRET")
+
 # The network
 
 SHOPAGENT_PUBLIC_URL = env.text("SHOPAGENT_PUBLIC_URL")
@@ -56,7 +65,7 @@ if BEHIND_TLS:
 SESSION_COOKIE_NAME = "shopagent_demo" if SHOPAGENT_DEMO else "shopagent"
 
 # Only what the widget calls. It sends a token and never a cookie, so any origin is safe to allow.
-CORS_URLS_REGEX = r"^/api/(chat|chat/stream|sessions/[^/]+/messages|policies/search)$"
+CORS_URLS_REGEX = r"^/api/(chat|chat/stream|sessions/.+|photos/.+|policies/search)$"
 CORS_ALLOWED_ORIGINS = [
     env.origin("SHOPAGENT_ALLOWED_ORIGINS", url) for url in env.words("SHOPAGENT_ALLOWED_ORIGINS")
 ]

@@ -8,8 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 def create_first_rows(**kwargs: Any) -> None:
     from tools.models.shops import LIVE, Shop
+    from tools.schedules import ensure_schedule
 
     Shop.objects.get_or_create(pk=LIVE)
+    ensure_schedule("tools.tasks.reconcile", minutes=1)
 
 
 class ToolsConfig(AppConfig):

@@ -17,7 +17,6 @@ from tools.models import (
     RefundStatus,
 )
 from tools.models.audit import BUYER, SYSTEM
-from tools.refunds import hold_if_uncovered
 
 NOT_SHIPPED = (OrderStatus.UNPAID, OrderStatus.PAID)
 
@@ -95,4 +94,4 @@ def _close(change: OrderChange, status: str, *, action: str, actor: Actor, note:
             ledger.move(refund, RefundStatus.REJECTED, action="not_cancelled", actor=actor)
         elif refund.status == RefundStatus.AWAITING_CANCELLATION:
             ledger.move(refund, RefundStatus.APPROVED, action="cancelled", actor=actor)
-            hold_if_uncovered(refund)
+            ledger.hold_if_uncovered(refund)

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.db.models.functions import Greatest
 from django.utils.translation import gettext as _
+from django_q.tasks import async_task
 
 from tools import audit
 from tools.access import lock_order
@@ -23,6 +25,7 @@ from tools.models import (
     Refund,
     RefundStatus,
 )
+from tools.models.audit import SYSTEM
 from tools.models.refunds import NEXT_STATUSES, RELEASED
 
 
@@ -62,6 +65,7 @@ def open_refund(
     refund.save(force_insert=True)
     _reserve(order, refund.amount)
     audit.record(refund, "opened", actor=actor, amount=refund.amount)
+    _queue_payout(refund)
     return refund
 
 
@@ -119,6 +123,25 @@ def move(
     audit.record(
         refund, action, actor=actor, old_status=old_status, note=note, amount=refund.amount
     )
+    _queue_payout(refund)
+
+
+def hold_if_uncovered(refund: Refund) -> bool:
+    """Send a refund back to staff if its locked order no longer covers it."""
+    if refund.amount <= coverable(refund):
+        return False
+    move(refund, RefundStatus.IN_REVIEW, action="held", actor=SYSTEM)
+    return True
+
+
+def paid_by_gateway(refund: Refund) -> bool:
+    return refund.shop.is_live and settings.SHOPAGENT_PAYOUT != "manual"
+
+
+def _queue_payout(refund: Refund) -> None:
+    if refund.status == RefundStatus.APPROVED and paid_by_gateway(refund):
+        # The queue is a table, so the task commits or rolls back with the approval.
+        async_task("tools.tasks.pay_refund", refund.pk)
 
 
 def _reserve(order: Order, amount: int) -> None:

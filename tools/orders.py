@@ -12,7 +12,7 @@ from tools.errors import InvalidInput
 from tools.models import Order, Shop
 from tools.models.orders import order_key
 from tools.order_data import OrderData
-from tools.refunds import hold_uncovered
+from tools.refunds import recheck_refunds
 
 MAX_NUMBER_LENGTH = 64
 
@@ -60,5 +60,5 @@ def _update(order: Order, columns: dict[str, Any]) -> Upserted:
         setattr(order, name, value)
     order.save(update_fields=changed)
     settle_changes(order)
-    hold_uncovered(order)
+    recheck_refunds(order)
     return Upserted.UPDATED

@@ -1,13 +1,17 @@
 """What staff, the warehouse and the buyer can do to a refund before it is paid."""
 
+from contextlib import suppress
+from datetime import timedelta
+
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from tools import audit, ledger, money
 from tools.access import lock_order
 from tools.decisions import RefundRequest
+from tools.discrepancies import flag
 from tools.errors import Conflict, InvalidInput, NotEligible
-from tools.models import Actor, Order, Refund, RefundStatus
+from tools.models import Actor, DiscrepancyKind, Order, Refund, RefundStatus, Shop
 from tools.models.audit import BUYER, SYSTEM
 from tools.quotes import quote_refund
 from tools.shops import lock_shop
@@ -18,6 +22,8 @@ BEFORE_PAYING = (
     RefundStatus.AWAITING_RETURN,
     RefundStatus.APPROVED,
 )
+SENT = (RefundStatus.PAYING, RefundStatus.UNKNOWN, RefundStatus.PAID)
+TIME_TO_SEND_GOODS = timedelta(days=30)
 
 
 @transaction.atomic
@@ -91,32 +97,28 @@ def receive_goods(*, refund: Refund, actor: Actor, note: str = "") -> None:
             note=note,
             returned_at=refund.shop.now(),
         )
-        hold_if_uncovered(refund)
+        ledger.hold_if_uncovered(refund)
 
 
-def mark_paid(*, refund: Refund, actor: Actor, reference: str = "", note: str = "") -> None:
-    """Record a payout that was made by hand."""
-    with ledger.locked(refund, RefundStatus.APPROVED, RefundStatus.FAILED):
-        ledger.move(
-            refund,
-            RefundStatus.PAID,
-            action="paid",
-            actor=actor,
-            note=note,
-            payout_reference=reference,
-        )
+def lapse_unsent_returns(shop: Shop) -> None:
+    """End the refunds whose goods were never sent, so that their orders are free again."""
+    unsent = Refund.objects.of(shop).filter(
+        status=RefundStatus.AWAITING_RETURN,
+        return_tracking="",
+        status_since__lt=shop.now() - TIME_TO_SEND_GOODS,
+    )
+    for refund in unsent:
+        with suppress(Conflict), ledger.locked(refund, RefundStatus.AWAITING_RETURN):
+            if not refund.return_tracking:
+                ledger.move(refund, RefundStatus.WITHDRAWN, action="lapsed", actor=SYSTEM)
 
 
-def hold_if_uncovered(refund: Refund) -> bool:
-    """Send a refund back to staff if its order no longer covers it. Needs the order's lock."""
-    if refund.amount <= ledger.coverable(refund):
-        return False
-    ledger.move(refund, RefundStatus.IN_REVIEW, action="held", actor=SYSTEM)
-    return True
-
-
-def hold_uncovered(order: Order) -> None:
-    """Take off the to-pay list whatever the shop's update to a locked order no longer covers."""
-    if order.reserved:
-        for refund in order.refunds.filter(status=RefundStatus.APPROVED):
-            hold_if_uncovered(refund)
+def recheck_refunds(order: Order) -> None:
+    """After the shop's update to a locked order: hold what it no longer covers."""
+    if not order.reserved:
+        return
+    for refund in order.refunds.filter(status=RefundStatus.APPROVED):
+        ledger.hold_if_uncovered(refund)
+    sent = list(order.refunds.filter(status__in=SENT).order_by("created_at"))
+    if sent and sum(refund.amount for refund in sent) > order.balance + order.reserved:
+        flag(sent[-1], DiscrepancyKind.OVERDRAWN)

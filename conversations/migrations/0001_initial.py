@@ -351,6 +351,15 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "photo",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.photo",
+                    ),
+                ),
+                (
                     "proposal",
                     models.ForeignKey(
                         db_index=False,

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from conversations.intents.labels import Intent
 from conversations.models.releases import Release
 from conversations.models.sessions import Session
-from tools.models import AuditEntry, Proposal, ShopOwned
+from tools.models import AuditEntry, Photo, Proposal, ShopOwned
 
 
 class Action(models.TextChoices):
@@ -124,6 +124,7 @@ class Message(models.Model):
     proposal = models.ForeignKey(
         Proposal, models.SET_NULL, null=True, related_name="+", db_index=False
     )
+    photo = models.ForeignKey(Photo, models.CASCADE, null=True, related_name="+")
     proposal_summary = models.TextField(blank=True)
     # A provider's own fields on this reply, which it wants back in later requests.
     vendor_fields = models.JSONField(default=dict)

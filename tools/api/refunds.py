@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tools import money, refunds
+from tools import money, refunds, settlement
 from tools.api.access import ScopedView
 from tools.api.pagination import page
 from tools.models import Refund, RefundStatus, Scope
@@ -93,4 +93,11 @@ class ReceiveView(RefundActionView):
 class PaidView(RefundActionView):
     def act(self, refund: Refund, data: dict[str, Any]) -> None:
         body = ActionBody.model_validate(data)
-        refunds.mark_paid(refund=refund, actor=self.actor, reference=body.reference, note=body.note)
+        settlement.mark_paid(
+            refund=refund, actor=self.actor, reference=body.reference, note=body.note
+        )
+
+
+class CheckView(RefundActionView):
+    def act(self, refund: Refund, data: dict[str, Any]) -> None:
+        settlement.ask_gateway(refund=refund)

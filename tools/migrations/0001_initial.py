@@ -458,6 +458,108 @@ class Migration(migrations.Migration):
                 "default_permissions": ("view", "add"),
             },
         ),
+        migrations.CreateModel(
+            name="Payout",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("gateway", models.CharField(max_length=16, verbose_name="gateway")),
+                ("amount", models.PositiveBigIntegerField(verbose_name="amount")),
+                ("currency", models.CharField(max_length=3, verbose_name="currency")),
+                (
+                    "payment_reference",
+                    models.CharField(blank=True, max_length=255, verbose_name="payment reference"),
+                ),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("sending", "Being sent"),
+                            ("pending", "Accepted, not yet paid"),
+                            ("unknown", "No clear answer"),
+                            ("paid", "Paid"),
+                            ("failed", "Failed"),
+                        ],
+                        default="sending",
+                        max_length=8,
+                        verbose_name="status",
+                    ),
+                ),
+                (
+                    "settled_by_hand",
+                    models.BooleanField(default=False, verbose_name="settled by hand"),
+                ),
+                (
+                    "reference",
+                    models.CharField(blank=True, max_length=255, verbose_name="payout reference"),
+                ),
+                ("cause", models.CharField(blank=True, max_length=500, verbose_name="cause")),
+                ("checks", models.PositiveIntegerField(default=0)),
+                (
+                    "next_check_at",
+                    models.DateTimeField(db_index=True, null=True, verbose_name="next check"),
+                ),
+                ("created_at", models.DateTimeField(verbose_name="first sent")),
+                (
+                    "refund",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="payouts",
+                        to="tools.refund",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "payout",
+                "verbose_name_plural": "payouts",
+                "ordering": ["created_at"],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="Photo",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("buyer_id", models.CharField(db_index=True, max_length=128, verbose_name="buyer")),
+                ("session_key", models.CharField(db_index=True, max_length=32)),
+                ("created_at", models.DateTimeField(verbose_name="sent")),
+                ("jpeg", models.BinaryField()),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "photo",
+                "verbose_name_plural": "photos",
+                "default_permissions": ("view",),
+            },
+        ),
         migrations.AddField(
             model_name="order",
             name="shop",
@@ -468,6 +570,80 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="tools.shop",
             ),
+        ),
+        migrations.CreateModel(
+            name="Discrepancy",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("paid_after_all", "The gateway has paid a payout recorded as failed."),
+                            (
+                                "failed_after_all",
+                                "The gateway has failed a payout recorded as paid.",
+                            ),
+                            (
+                                "no_record",
+                                "The gateway has no record of a payout that it had accepted.",
+                            ),
+                            ("unsettled", "The gateway has given no clear answer for an hour."),
+                            (
+                                "slow",
+                                "The gateway accepted this payout over a week ago, and has not paid it.",
+                            ),
+                            ("gateway_gone", "This payout's gateway is no longer configured."),
+                            (
+                                "overdrawn",
+                                "With the shop's own refunds, more has gone back than was paid.",
+                            ),
+                        ],
+                        max_length=16,
+                        verbose_name="what disagrees",
+                    ),
+                ),
+                ("created_at", models.DateTimeField(verbose_name="found")),
+                ("resolved_at", models.DateTimeField(null=True, verbose_name="resolved")),
+                (
+                    "payout",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="discrepancies",
+                        to="tools.payout",
+                    ),
+                ),
+                (
+                    "refund",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="discrepancies",
+                        to="tools.refund",
+                        verbose_name="refund",
+                    ),
+                ),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "discrepancy",
+                "verbose_name_plural": "discrepancies",
+                "default_permissions": ("view",),
+            },
         ),
         migrations.CreateModel(
             name="StockItem",
@@ -679,6 +855,14 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="refund_has_a_person_behind_it",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="payout",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("status", "failed"), _negated=True),
+                fields=("refund",),
+                name="refund_paid_once",
             ),
         ),
         migrations.AddIndex(

@@ -1,6 +1,8 @@
 from tools.models.audit import Actor, ActorKind, AuditEntry
 from tools.models.keys import ApiKey, Scope
 from tools.models.orders import Order, OrderStatus, StockItem
+from tools.models.payouts import Discrepancy, DiscrepancyKind, Payout, PayoutStatus
+from tools.models.photos import Photo
 from tools.models.proposals import (
     ChangeStatus,
     OrderChange,
@@ -18,10 +20,15 @@ __all__ = [
     "ApiKey",
     "AuditEntry",
     "ChangeStatus",
+    "Discrepancy",
+    "DiscrepancyKind",
     "Mode",
     "Order",
     "OrderChange",
     "OrderStatus",
+    "Payout",
+    "PayoutStatus",
+    "Photo",
     "Proposal",
     "ProposalKind",
     "ProposalStatus",
