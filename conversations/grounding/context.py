@@ -31,6 +31,7 @@ _OTHER_ORDERS = cue(
     "other, another, both, all, together, combined, than, earlier order, previous order, rest",
     "另, 其他, 其余, 别的, 合计, 一共, 总共, 加起来, 比, 之前, 两笔, 两单, 两个",
 )
+_CALLED_AN_ORDER = ("order", "orders", "order number", "订单", "订单号")
 _RECENT_MESSAGES = 30
 
 
@@ -73,7 +74,7 @@ class Context:
         keys: set[Key] = set()
         for sentence in self.told_sentences:
             for figure in read_figures(sentence.text):
-                echoed = repeats_buyer(sentence, figure.start) or figure.kind == "code"
+                echoed = repeats_buyer(sentence, figure.start)
                 if figure.kind != "other" and not (echoed and figure.readings[0] in self.asked):
                     keys.update(key for read in figure.readings for key in implied_keys(read))
         return frozenset(keys)
@@ -88,9 +89,11 @@ class Context:
     def asked_wording(self) -> str:
         return "\n".join(self.evidence.asked[-_RECENT_MESSAGES:]).lower()
 
-    @property
-    def about_one_order(self) -> bool:
-        return not self.sentence.has(_OTHER_ORDERS)
+    def only_order(self) -> Key | None:
+        """The one order that was looked up, which a sentence that names none is about."""
+        if len(self.facts.orders) != 1 or self.sentence.has(_OTHER_ORDERS):
+            return None
+        return next(iter(self.facts.orders))
 
     def figures_in_clause(self, position: int, kind: str) -> list[Figure]:
         nearby = _between(self.figures, *self.sentence.clause_span(position))
@@ -98,8 +101,13 @@ class Context:
 
     def orders_at(self, position: int, *, carried: bool = True) -> list[Key]:
         """The orders that the words at a position are about. None, if that is not clear."""
+        if not self._orders and not (carried and self._earlier_orders):
+            return []
         start, end = self.sentence.clause_span(position)
         named = _between(self._orders, start, end)
+        if named and named[0].start > position and not self.sentence.text.isascii():
+            # Chinese names the order first, so "95元)和A1001(" is still about the one before.
+            named = _between(self._orders, max(start - 300, 0), start)[-1:] or named
         if not named and self.sentence.has(_OTHER_ORDERS):
             return []
         named = named or _between(self._orders, max(start - 300, 0), start)[-1:]
@@ -108,13 +116,10 @@ class Context:
         return self._earlier_orders if carried and not self._orders else []
 
     def _names_order(self, figure: Figure) -> bool:
-        if figure.kind not in ("code", "other") or not figure.readings:
+        if figure.kind != "code":
             return False
         before = self.sentence.text[max(figure.start - 16, 0) : figure.start].rstrip(" :#")
-        called_an_order = before.endswith(("order", "orders", "订单", "订单号", "order number"))
-        return figure.kind == "code" and (
-            called_an_order or figure.readings[0] in self.facts.orders
-        )
+        return before.endswith(_CALLED_AN_ORDER) or figure.readings[0] in self.facts.orders
 
 
 def repeats_buyer(sentence: Sentence, position: int) -> bool:

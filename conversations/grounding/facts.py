@@ -18,6 +18,13 @@ _CODE_FIELDS = ("id", "number", "sku", "reference")
 # These have an order_id and a status too, but the status is their own.
 _NOT_ORDERS = ("refund", "refunds", "change", "changes", "proposal", "ticket")
 _ORDER_STATUSES = ("unpaid", "paid", "shipped", "delivered", "cancelled")
+_STATUS_BY_REFUSAL = {
+    "unpaid": "unpaid",
+    "cancel_first": "paid",
+    "too_late": "delivered",
+    "already_cancelled": "cancelled",
+}
+_SAME_FIELD = {"delivered_on": "delivered_at", "shipping": "shipping_fee", "refundable": "amount"}
 
 
 class Subject:
@@ -50,7 +57,7 @@ class Subject:
         if isinstance(value, int) and not field.endswith(_CODE_FIELDS):
             self._note_integer(field, value)
             return
-        text = str(value)
+        text, field = str(value), _SAME_FIELD.get(field, field)
         if field == "currency":
             self.currencies.add(text.upper())
         elif field.endswith(_CODE_FIELDS):
@@ -108,6 +115,12 @@ class Facts:
         named = [self.orders[order] for order in orders if order in self.orders]
         return [*(named or self.orders.values()), self.general]
 
+    def about(self, order: Key | None) -> list[Subject]:
+        """One order's subject if it was looked up, or every order's if none is given."""
+        if order is None:
+            return list(self.orders.values())
+        return [self.orders[order]] if order in self.orders else []
+
     def _read(self, value: Any, field: str, subject: Subject) -> None:
         if isinstance(value, (list, tuple)):
             subject.keys.add(("count", len(value)))
@@ -124,11 +137,11 @@ class Facts:
 
     def _subject_of(self, data: Mapping[str, Any], field: str, subject: Subject) -> Subject:
         if data.get("order_id"):
-            order = code_key(str(data["order_id"]))
-            subject = self.orders.get(order) or self.orders.setdefault(order, Subject())
-            status = data.get("order_status") or data.get("status")
-            if field not in _NOT_ORDERS and status in _ORDER_STATUSES:
-                subject.status = status
+            subject = self.orders.setdefault(code_key(str(data["order_id"])), Subject())
+        if field not in _NOT_ORDERS and data.get("status") in _ORDER_STATUSES:
+            subject.status = data["status"]
+        elif "error" in data:
+            subject.status = _STATUS_BY_REFUSAL.get(data.get("reason", ""), subject.status)
         if _DECIMAL.fullmatch(str(data.get("unit_price"))):
             subject.lines.append((Decimal(data["unit_price"]), int(data.get("quantity", 1))))
         return subject
@@ -154,7 +167,7 @@ def implied_keys(key: Key) -> list[Key]:
         case ("time", hour, minute):
             return [("time", h, m) for h in (hour, hour % 12) for m in (minute, None)]
         case ("period", low, high, working):
-            spans = ((low, high), (low, low), (high, high))
+            spans = ((low, high), (high, high))
             return [("period", *span, kind) for span in spans for kind in (working, False)]
     return [key]
 

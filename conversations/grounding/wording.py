@@ -28,7 +28,7 @@ _UNDERSCORES = re.compile(r"_(?:(?<![a-z0-9]_)|(?![a-z0-9]))")
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _CLAUSE_BREAK = re.compile(
     r", (?!20\d\d\b(?![.\d]))|,(?!\d)|;|—| - (?=(?:i|we|it|you|your|the)\b)|但是?|不过|所以|因此"
-    r"| (?:but|so|while|whereas|although|though|because|since(?! \d)) "
+    r"| (?:but|so|while(?! i )|whereas|although|though|because|since(?! \d)) "
     r"| and (?=(?:i|we|it|you|your|they|a|an|the|is|has|was|will|should|can)\b)"
 )
 # No clause that a person writes is this long, and the bound keeps every look around it constant.

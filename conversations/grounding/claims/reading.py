@@ -4,43 +4,27 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from conversations.grounding.claims.mood import Mood, is_asserted, mood_of
-from conversations.grounding.claims.vocabulary import TOPICS, VERBS, Verb
-from conversations.grounding.wording import Sentence, any_of, by_phrase, split_list
+from conversations.grounding.claims.chinese import chinese_mood, is_chinese_verb
+from conversations.grounding.claims.english import english_mood
+from conversations.grounding.claims.mood import Mood, Use, is_asserted
+from conversations.grounding.claims.vocabulary import STAFF_WILL, TOPICS, VERBS
+from conversations.grounding.wording import REACH, Sentence, any_of, by_phrase, cue, split_list
 
 _DONE = {phrase: verb for verb in VERBS for phrase in split_list(verb.done)}
-_DOING = {phrase: verb for verb in VERBS for phrase in split_list(verb.doing)}
-_VERB = re.compile(any_of(_DONE, _DOING))
+_VERB_OF = {phrase: verb for verb in VERBS for phrase in split_list(verb.doing)} | _DONE
+_VERB = re.compile(any_of(_VERB_OF))
 _TOPIC_OF = by_phrase(TOPICS)
 _TOPIC = re.compile(any_of(_TOPIC_OF))
-
-# These Chinese words are nouns as often as verbs: 退款 in 已提交退款申请.
-_ZH_NOUNS = (
-    "退款",
-    "申请",
-    "取消",
-    "修改",
-    "变更",
-    "补发",
-    "支付",
-    "付款",
-    "发货",
-    "通知",
-    "联系",
-    "反馈",
-)
-_NOUN_BEFORE = re.compile(r"(?:[的将把笔该次]|退[款货]|售后)\Z")
-_NOUN_AFTER = re.compile(
-    r"(?:订单|地址)?的?(?:申请|请求)|金额|流程|政策|规则|方式|进度|状态|记录|原因|单|渠道|账户|地址[已是为:]|已|将|会|正在"
-)
-_NOT_VERBS = re.compile(r"支付宝|转运|转账|通过(?![了。.!, 啦]|审[核批]|$)")
-_STAFF_WILL_ANSWER = re.compile(
-    rf"{any_of(TOPICS['staff'])}(?:[a-z' ]{{0,30}}?(?: will|'ll| is going to) (?:\w+ly |soon )?"
-    r"(?:be in touch|be with you|contact|reach out|get back|get in touch|call|follow up|reply"
-    r"|respond|join|take over|assist)|[^,;]{0,8}?(?:会|将|稍后|马上)[^,;]{0,14}?(?:联系|回复|跟进|接入|回电))"
-)
+# Topics that are named in passing, and are not what a later "it" stands for.
+_PASSING = {"you", "money", "staff", "carrier"}
 _NO_SUBJECT = re.compile(
-    r"\W*(?:(?:it|this|that|which|they|has|have|was|is|and|status|i|we)\b|[已目现并正状当预我]|$)"
+    rf"\W*(?:{any_of('it, this, that, which, they, has, have, was, is, status, i, we, everything')}"
+    r"|[已目现并正状当预我帮为给这马]|$)"
+)
+_STAFF = cue(TOPICS["staff"])
+_STAFF_WILL = re.compile(
+    rf"(?:[a-z' ]{{0,30}}?(?: will|'ll| is| are) (?:\w+ly |soon |now |going to )?"
+    rf"|[^,;\x00-\x7f]{{0,8}}?(?:会|将|稍后|马上|正在|已)[^,;]{{0,14}}?){any_of(STAFF_WILL)}"
 )
 
 
@@ -51,66 +35,48 @@ class Claim(NamedTuple):
 
 
 class ClaimReader:
-    """Remembers the last topic, for "Your refund is 54.00. It has been approved."."""
+    """Remembers what came before, for "Your refund is 54.00. It has been approved."."""
 
-    def __init__(self) -> None:
-        self._earlier = ""
+    def __init__(self, earlier: str = "") -> None:
+        self._earlier = earlier[-REACH:]
 
     def read(self, sentence: Sentence) -> Iterator[Claim]:
-        text = sentence.text
-        verbs = [verb for verb in _VERB.finditer(text) if _is_verb(text, verb)]
-        mood: Mood | None = None
-        since = 0
-        for verb in verbs:
-            start, end = sentence.clause_span(verb.start())
-            earlier = mood if since > start else None
-            is_done_form = verb[0] in _DONE
-            lead = text[max(start, since) : verb.start()]
-            mood = mood_of(sentence, verb, lead=lead, is_done_form=is_done_form, earlier=earlier)
-            if mood:
-                meaning = _DONE[verb[0]] if is_done_form else _DOING[verb[0]]
-                if name := self._name(meaning, text, verb, start, end):
-                    yield Claim(name, mood, verb.start())
-            # A word that turned out to claim nothing, as "refund" in "your refund is paid", is
-            # part of what leads up to the next verb.
-            if mood or (is_done_form and verb[0].isascii()):
-                since = verb.end()
-        if answer := _STAFF_WILL_ANSWER.search(text):
-            yield from _staff_will_answer(sentence, answer)
-        self._earlier = (self._earlier + " " + text)[-200:]
+        for use, mood in _moods(sentence):
+            if (name := self._name(use)) and is_asserted(sentence, use.start, mood):
+                yield Claim(name, mood, use.start)
+        for staff in _STAFF.finditer(sentence.text):
+            promised = _STAFF_WILL.match(sentence.text, staff.end()) and not sentence.citations
+            if promised and is_asserted(sentence, staff.start(), "expected"):
+                yield Claim("passed_on", "expected", staff.start())
+        if _TOPIC.search(sentence.text):
+            self._earlier = sentence.text[-REACH:]
 
-    def _name(self, verb: Verb, text: str, word: re.Match[str], start: int, end: int) -> str:
-        before, after = text[start : word.start()], text[word.end() : end]
-        topics = _topics(before) | _topics(after)
-        if _NO_SUBJECT.match(before) and not topics - {"money", "you"}:
-            topics |= _last_topic(f"{self._earlier} {text[max(start - 200, 0) : start]}")
-        name = next((verb.claims[topic] for topic in verb.claims if topic in topics), None)
-        return verb.claims.get("", "") if name is None else name
+    def _name(self, use: Use) -> str:
+        claims, before = _VERB_OF[use.word].claims, use.before
+        topics = _topics(f"{before} {use.after}")
+        if topics <= {"money", "you"} and _NO_SUBJECT.match(before):
+            leading = use.sentence.text[max(use.start - REACH, 0) : use.start]
+            topics |= _topics(leading) - _PASSING or _topics(self._earlier) - _PASSING
+        return next((claims[topic] for topic in claims if topic in topics), claims.get("", ""))
 
 
-def _is_verb(text: str, verb: re.Match[str]) -> bool:
-    if verb[0].isascii():
-        return True
-    if verb[0] in _ZH_NOUNS:
-        before = _NOUN_BEFORE.search(text, max(verb.start() - 2, 0), verb.start())
-        return (
-            not before
-            and not _NOUN_AFTER.match(text, verb.end())
-            and not _NOT_VERBS.match(text, verb.start())
-        )
-    return not _NOT_VERBS.match(text, verb.start())
+def _moods(sentence: Sentence) -> Iterator[tuple[Use, Mood]]:
+    text = sentence.text
+    last_mood: Mood | None = None
+    last_end = 0
+    for verb in _VERB.finditer(text):
+        word, is_english = verb[0], verb[0].isascii()
+        if not is_english and not is_chinese_verb(text, *verb.span()):
+            continue
+        start = sentence.clause_span(verb.start())[0]
+        lead = text[max(start, last_end) : verb.start()]
+        earlier = last_mood if last_end > start else None
+        use = Use(sentence, word, *verb.span(), word in _DONE, lead, earlier)
+        # A word with no mood, as "refund" in "your refund is paid", only leads up to the next.
+        if mood := english_mood(use) if is_english else chinese_mood(use):
+            last_mood, last_end = mood, verb.end()
+            yield use, mood
 
 
 def _topics(words: str) -> set[str]:
     return {_TOPIC_OF[phrase] for phrase in _TOPIC.findall(words)}
-
-
-def _last_topic(words: str) -> set[str]:
-    """An order is named in passing ("the refund for order A1"), so other topics come first."""
-    last_sentence = re.split(r"[.。!?] ", words.strip())[-1]
-    return _topics(last_sentence) - {"you", "money", "staff", "carrier"}
-
-
-def _staff_will_answer(sentence: Sentence, words: re.Match[str]) -> Iterator[Claim]:
-    if is_asserted(sentence, words, "expected") and not sentence.citations:
-        yield Claim("passed_on", "expected", words.start())

@@ -24,6 +24,7 @@ TOPICS = {
     "order": "order, orders, parcel, parcels, package, packages, shipment, item, items, goods,"
     " 订单, 包裹, 快递, 商品, 快件, 这单, 货",
     "request": "request, 申请, 请求, 诉求",
+    "window": "window, period, deadline, 期限, 退货期, 售后期, 无理由, 时效",
     "you": "you, chat, conversation",
 }
 
@@ -67,7 +68,7 @@ VERBS = [
     Verb(
         "processed, completed, complete, done, finalised, finalized, successful, applied, settled,"
         " gone through, went through, taken care of, sorted, in effect, 完成, 生效, 办好, 办妥, 处理完",
-        "process, processing, complete, apply",
+        "process, complete, apply, take care of, sort out",
         {
             "favour": "favour",
             **_APPLIED,
@@ -108,13 +109,18 @@ VERBS = [
     ),
     Verb("failed, 失败", "", {"refund": "refund_failed"}),
     Verb(
-        "under review, in review, pending, awaiting review, awaiting approval, waiting for approval,"
-        " being reviewed, 审核中, 待审核, 等待审核, 正在审核",
+        "under review, in review, awaiting review, awaiting approval, waiting for approval,"
+        " pending review, pending approval, being reviewed, 审核中, 待审核, 等待审核, 正在审核",
         "",
-        {**_REQUESTED, "refund_request": "refund_waiting", "refund": "refund_waiting"},
+        {**_REQUESTED, "refund_request": "refund_in_review", "refund": "refund_in_review"},
     ),
-    Verb("in progress, underway, 处理中", "", _REQUESTED),
-    Verb("退款中", "", {"": "refund_submitted"}),
+    Verb(
+        "pending, in progress, underway, under way, processing, 处理中",
+        "",
+        {**_REQUESTED, "refund_request": "refund_pending", "refund": "refund_pending"},
+    ),
+    Verb("退款中", "", {"": "refund_pending"}),
+    Verb("", "receive, get, see, appear, show up, arrive, reach, land", _PAID),
     Verb(
         "cancelled, canceled, voided, withdrawn, 取消, 撤销, 撤回",
         "cancel, cancelling, canceling",
@@ -127,11 +133,15 @@ VERBS = [
         },
     ),
     Verb(
-        "changed, updated, corrected, amended, modified, switched, 修改, 更改, 更新, 变更, 改为, 改成, 改好, 改到",
+        "changed, updated, corrected, amended, modified, switched, 更新, 变更",
         "change, changing, update, updating",
         {"address": "address_changed"},
     ),
-    Verb("redirected, rerouted, 改寄", "redirect, reroute", {"": "address_changed"}),
+    Verb(
+        "redirected, rerouted, 改寄, 修改, 更改, 改为, 改成, 改好, 改到, 改",
+        "redirect, reroute",
+        {"": "address_changed"},
+    ),
     Verb(
         "escalated, 转接, 转人工, 上报",
         "escalate, escalating",
@@ -180,6 +190,7 @@ VERBS = [
             "favour": "favour",
             "refund": "refund_approved",
             "money": "refund_approved",
+            "staff": "handoff",
             "": "in_transit",
         },
     ),
@@ -193,13 +204,23 @@ VERBS = [
         {"": "unshipped"},
     ),
     Verb("unpaid, awaiting payment, pending payment, 待付款, 待支付", "", {"": "unpaid"}),
+    Verb("in the queue, in line, 排队", "", {"staff": "handoff"}),
+    Verb("eligible, 符合退货条件, 符合退款条件", "", {"": "eligible"}),
+    Verb("expired, closed, ended, lapsed, 过期, 超过, 超出, 过了", "", {"window": "too_late"}),
     Verb("in stock, 有货, 有现货, 库存充足", "", {"": "in_stock"}),
     Verb("out of stock, sold out, 缺货, 无货, 没货, 售罄", "", {"": "out_of_stock"}),
 ]
+
+# What staff are said to be about to do, which is so only if they have been told.
+STAFF_WILL = (
+    "be in touch, be with you, contact, reach out, get back, get in touch, call, email, follow up,"
+    " reply, respond, join, joining, take over, taking over, assist, look into, looking into,"
+    " 联系, 回复, 跟进, 接入, 回电, 介入, 为您服务, 为您处理"
+)
 
 # Chinese phrases that state how things stand without any marker of tense.
 STATES = (
     "审核中, 待审核, 等待审核, 正在审核, 处理中, 退款中, 运输中, 运输途中, 在路上, 在途中, 派送中, 派件中,"
     " 正在派送, 正在派件, 待发货, 等待发货, 备货中, 待付款, 待支付, 有货, 有现货, 库存充足, 缺货, 无货,"
-    " 没货, 售罄, 失败, 被拒, 未通过, 审核通过, 退了"
+    " 没货, 售罄, 失败, 被拒, 未通过, 审核通过, 退了, 符合退货条件, 符合退款条件"
 )

@@ -1,5 +1,6 @@
 """Amounts: those in the results, and those that a clerk would work out from them."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import lru_cache
@@ -16,8 +17,20 @@ _WORKING = cue(
     "minus, less, plus, excluding, including, without, before, after, net, left, remaining, rest",
     "remainder, remains, balance, difference, more, deduct, deducted, deducting, deduction, share",
     "together, combined, altogether, in all, in total, both, apart from, except, leaves, leaving",
+    "than, cheaper, extra, save, saved, subtract, subtracting, add, adding, 比, 便宜, 贵, 省",
     "otherwise, not refunded, non-refundable, short, away, over, above, under, below, -, +, =",
     "扣, 减, 加, 不含, 含, 除, 剩, 余, 差, 多, 少, 还可, 还能, 优惠前, 优惠后, 折后, 分摊, 合计, 共, 不退",
+)
+# An amount straight after one of these names must be that field of the result, if it has one.
+_NAMED = re.compile(
+    r"""
+    (?: (?P<total> order[ ]total|total[ ](?:paid|for[ ](?:this|your|the)[ ]order)|订单总?金?额|订单总价|实付款?(?:金额)? )
+      | (?P<shipping_fee> shipping(?:[ ](?:fee|cost|charge))?|运费|邮费 )
+      | (?P<discount> discount|优惠(?:金额|了)? )
+      | (?P<amount> refund(?:[ ](?:amount|total))?|退款金额|可退(?:金额|款)? )
+    ) (?:[ ](?:of|is|was|(?:will|would)[ ]be|comes[ ]to))? [是为]? [ :|(]{0,3} \Z
+    """,
+    re.VERBOSE,
 )
 _MOST_AMOUNTS = 12
 _CENT = Decimal("0.01")
@@ -25,20 +38,34 @@ _CENT = Decimal("0.01")
 
 def amount_is_backed(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
     key = figure.readings[0]
-    if any(subject.knows(key) or key[1] in _goods(subject) for subject in subjects):
-        currencies = {code for subject in subjects for code in subject.currencies}
-        if not currencies or _in_currency(figure, currencies):
-            return True
+    currencies = {code for subject in subjects for code in subject.currencies}
+    if currencies and not _in_currency(figure, currencies):
         return _written_as(context, figure)
+    if named := _named_amounts(context, figure, subjects):
+        return key[1] in named or key in context.facts.in_passages
+    if not key[1] or any(s.knows(key) or key[1] in _goods(s) for s in subjects):
+        return True
     if key in context.facts.in_passages or key in context.told:
         return True
     shows_working = context.sentence.has(_WORKING) or context.previous.has(_WORKING)
-    currencies = {code for subject in subjects for code in subject.currencies}
-    if currencies and not _in_currency(figure, currencies):
-        return False
-    return (shows_working and key[1] in _worked_out(context, subjects)) or _is_recorded(
-        context, key
-    )
+    worked_out = shows_working and key[1] in _worked_out(context, subjects)
+    return worked_out or _is_recorded(context, key)
+
+
+def _named_amounts(context: Context, figure: Figure, subjects: list[Subject]) -> set[Decimal]:
+    """What an amount must be if it is called the total, the shipping fee or the refund."""
+    before = context.sentence.before(figure.start)
+    name = _NAMED.search(before[-40:])
+    if not name or _WORKING.search(before):
+        return set()
+    field = name.lastgroup or ""
+    amounts = [amount for subject in subjects for amount in subject.amounts.get(field, [])]
+    # Without a quote, the amounts are those of earlier refunds, and this may be a further one.
+    if field == "amount" and not any(
+        tool == "quote_refund" for tool, _ in context.evidence.results
+    ):
+        return set()
+    return {*amounts, *_sums(amounts[:_MOST_AMOUNTS])}
 
 
 def _in_currency(figure: Figure, currencies: Iterable[str]) -> bool:
@@ -46,9 +73,9 @@ def _in_currency(figure: Figure, currencies: Iterable[str]) -> bool:
 
 
 def _written_as(context: Context, figure: Figure) -> bool:
-    """Whether a passage has the amount in this very spelling, whatever the order's currency."""
+    """Whether the policy or an earlier reply has the amount in this very spelling."""
     words = context.sentence.text[figure.start : figure.end]
-    return any(words in passage.lower() for passage in context.facts.passages.values())
+    return words in context.wording
 
 
 _REFUND = cue("refund, refunds, refunded, 退")

@@ -15,8 +15,9 @@ from conversations.grounding.wording import any_of, cue
 _EVENTS = {
     "delivered_at": cue("delivered, signed for, arrived, 签收, 送达, 妥投"),
     "placed_at": cue("placed, ordered, purchased, bought, order date, 下单, 购买"),
+    # Any tracking event.
+    "at": cue("shipped, dispatched, picked up, collected, 发货, 发出, 寄出, 揽收"),
 }
-_SHIPPED = cue("shipped, dispatched, sent, picked up, collected, left, 发货, 发出, 寄出, 揽收")
 _ARRIVAL = cue(
     "arrive, arrives, arriving, arrival, deliver, delivery, be delivered, be there, be with you",
     "get it, get there, reach, receive it, have it, ship, ships, be shipped, go out, expect, expected",
@@ -34,10 +35,11 @@ _ELAPSED = cue(
     "ago, since, it's been, it has been, have passed, has passed, past, late, overdue, earlier",
     "old, been in, was delivered, 天前, 小时前, 周前, 月前, 已经, 已过, 过去, 过了, 至今, 距, 超, 已有, 已签收",
 )
+_BETWEEN_EVENTS = cue("took, later, days after, day after, 用了, 历时, 用时, 耗时")
 _REMAINING = cue("left, remaining, remain, more, still have, another, to go, 还剩, 还有, 剩余")
 _DAY_WORD = re.compile(any_of(RELATIVE_DAYS, WEEKDAYS))
 _OFFER = cue("if, can, could, may, like to, want to, 如果, 若, 可以申请, 如")
-_EVENT_VERB = re.compile("|".join(p.pattern for p in (*_EVENTS.values(), _SHIPPED, _ARRIVAL)))
+_EVENT_VERB = re.compile("|".join(p.pattern for p in (*_EVENTS.values(), _ARRIVAL)))
 
 
 def date_is_backed(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
@@ -53,10 +55,10 @@ def date_is_backed(context: Context, figure: Figure, subjects: list[Subject]) ->
     for key in figure.readings:
         if any(s.knows(key) for s in subjects) or key in facts.in_passages or key in context.told:
             # What has already happened is no forecast.
-            return not (_is_forecast(clause) and among(_past_events(subjects)))
+            return not (_is_forecast(clause) and among(_past_events(context, subjects)))
     if among([context.evidence.today]) and not _EVENT_VERB.search(clause):
         return True
-    return context.sentence.has(_DEADLINE) and among(_deadlines(context, subjects))
+    return context.sentence.has(_DEADLINE) and among(deadlines(context, subjects))
 
 
 def period_is_backed(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
@@ -72,9 +74,12 @@ def period_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
     days = [day for subject in subjects for days in subject.dates.values() for day in days]
     gaps = {(day - today).days for day in days if day > today}
     if _ELAPSED.search(clause):
-        gaps |= {(today - day).days for day in days + _deadlines(context, subjects)}
+        since = _event_dates(clause, subjects) or days + deadlines(context, subjects)
+        gaps |= {(today - day).days for day in since}
+    if _BETWEEN_EVENTS.search(clause):
+        gaps |= {(later - day).days for day in days[:20] for later in days[:20]}
     if _REMAINING.search(clause) or (sentence.has(_DEADLINE) and not _ARRIVAL.search(clause)):
-        left = {(day - today).days for day in _deadlines(context, subjects)}
+        left = {(day - today).days for day in deadlines(context, subjects)}
         # Some count today among the days that are left, and some do not.
         gaps |= left | {gap + 1 for gap in left if _REMAINING.search(clause)}
     # "Two weeks ago" and "over a month" are true of a few days more.
@@ -111,7 +116,7 @@ def _day_word_is_backed(context: Context, word: re.Match[str], clause: str) -> b
             days += [today] if any(map(is_out_for_delivery, subjects)) else []
         nearby = (today + timedelta(days=n) for n in range(-7, 8))
         days += [day for day in nearby if _is_written(context, subjects, date_keys(day)[1])]
-        days += _deadlines(context, subjects) if context.sentence.has(_DEADLINE) else []
+        days += deadlines(context, subjects) if context.sentence.has(_DEADLINE) else []
     if word[0] in WEEKDAYS:
         return any(day.weekday() == WEEKDAYS[word[0]] for day in days)
     return today + timedelta(days=RELATIVE_DAYS[word[0]]) in days
@@ -134,26 +139,31 @@ def _is_forecast(clause: str) -> bool:
     return bool(_FUTURE.search(clause) and _ARRIVAL.search(clause) and not _DEADLINE.search(clause))
 
 
-def _past_events(subjects: list[Subject]) -> list[date]:
-    return [day for subject in subjects for day in subject.dates.get("placed_at", [])]
+def _past_events(context: Context, subjects: list[Subject]) -> list[date]:
+    days = (
+        day for subject in subjects for field in _EVENTS for day in subject.dates.get(field, [])
+    )
+    today = context.evidence.today
+    return [day for day in days if day < today or not any(map(is_out_for_delivery, subjects))]
 
 
 def _event_dates(clause: str, subjects: list[Subject]) -> list[date]:
     """The dates of the one event that a clause speaks of. None, if it speaks of several."""
     fields = [field for field, words in _EVENTS.items() if words.search(clause)]
-    if len(fields) != 1 or _DEADLINE.search(clause) or _SHIPPED.search(clause):
+    if len(fields) != 1 or _DEADLINE.search(clause) or _FUTURE.search(clause):
         return []
     if "arrived at" in clause or "arrived in" in clause:
         return []
     return [day for subject in subjects for day in subject.dates.get(fields[0], [])]
 
 
-def _deadlines(context: Context, subjects: list[Subject]) -> list[date]:
-    """Delivery dates plus each period that the policy or the results give."""
+def deadlines(context: Context, subjects: list[Subject]) -> list[date]:
+    """The deadlines given, and delivery dates plus each period that the policy or the results give."""
     keys = context.facts.in_passages.union(*(subject.keys for subject in subjects), context.told)
     spans = {int(key[2] // DAY) for key in keys if key[0] == "period" and not key[3]}
     starts = {day for subject in subjects for day in subject.dates.get("delivered_at", [])}
-    return [start + timedelta(days=span) for start in starts for span in spans if 0 < span < 4000]
+    given = [day for subject in subjects for day in subject.dates.get("deadline", [])]
+    return given + [day + timedelta(days=n) for day in starts for n in spans if 0 < n < 4000]
 
 
 def cites_wrong_passage(context: Context) -> bool:

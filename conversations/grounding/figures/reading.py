@@ -83,7 +83,9 @@ _LABEL_BEFORE = re.compile(
     rf"(?:#|{any_of('order, ticket, case, reference, tracking, number, no., id, code, 单, 单号, 编号, 尾号')}"
     r"(?: is)?[是为]?[ :#]{0,3})\Z"
 )
-_MEASURE = re.compile(r"x\d{1,3}|\d{1,4}[a-z]{1,8}|\d{1,3}(?:-[a-z\d]{1,12})+|\d{1,3}x\d{1,3}")
+_MEASURE = re.compile(
+    r"x\d{1,3}|\d{1,4}[a-z]{1,8}|\d{1,3}(?:-(?:[a-z]{1,12}|\d{1,3}))+|\d{1,3}x\d{1,3}"
+)
 
 
 def read_figures(text: str) -> Iterator[Figure]:
@@ -212,7 +214,7 @@ def _number(text: str, match: re.Match[str]) -> Figure:
     if not _NOT_MONEY_AFTER.match(text, match.end()) and (
         "," in digits
         or digits[-3:-2] == "."
-        or _MONEY_BEFORE.search(text, max(start - 28, 0), start)
+        or (len(digits) > 1 and _MONEY_BEFORE.search(text, max(start - 28, 0), start))
     ):
         return _figure("amount", match, as_amount)
     return _figure("other", match, as_code, as_amount, ("count", as_amount[1]))

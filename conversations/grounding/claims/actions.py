@@ -1,0 +1,95 @@
+"""Which records of refunds, changes and tickets make a claim of action true."""
+
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from conversations.grounding.claims.reading import Claim
+from conversations.grounding.context import Context
+from conversations.grounding.figures.reading import Key, code_key
+from conversations.grounding.wording import cue
+
+_GRANTED = {"awaiting_return", "approved", "paying", "paid"}
+_UNDECIDED = {"in_review", "awaiting_cancellation", "unknown"}
+_LIVE = _GRANTED | _UNDECIDED
+_REFUND_STATUSES = {
+    "refund_paid": {"paid"},
+    "refund_approved": _GRANTED,
+    "refund_submitted": _LIVE | {"failed", "rejected", "withdrawn"},
+    "refund_pending": _LIVE - {"paid"},
+    "refund_in_review": _UNDECIDED,
+    "refund_rejected": {"rejected"},
+    "refund_failed": {"failed"},
+    "refund_withdrawn": {"withdrawn"},
+}
+_ANY_CHANGE = {"requested", "applied", "rejected"}
+_CHANGES = {
+    "cancelled": ({"cancel"}, {"applied"}),
+    "cancel_requested": ({"cancel"}, _ANY_CHANGE),
+    "address_changed": ({"address"}, {"applied"}),
+    "address_requested": ({"address"}, _ANY_CHANGE),
+    "change_rejected": ({"cancel", "address"}, {"rejected"}),
+}
+_WITH_STAFF = {"in_review", "requested", "failed", "unknown"}
+_A_REQUEST = cue("refund, request, review, cancellation, change, it, 退款, 申请, 审核, 取消, 修改")
+_PROCESSING = cue("processed, processing, 处理, 办理")
+_A_PART = cue(
+    "other, second, rest, remaining, part, fee, shipping, one of, only, 只, 另, 其余, 剩, 部分, 运费"
+)
+
+
+def action_happened(context: Context, claim: Claim, order: Key | None) -> bool:
+    """Whether a claim is true of an order, or of any order if none is given."""
+    facts = context.facts
+    if claim.name == "cancelled" and any(s.status == "cancelled" for s in facts.about(order)):
+        return True
+    if claim.name in _REFUND_STATUSES:
+        return _refund_fits(context, claim, order)
+    if claim.name in _CHANGES:
+        kinds, statuses = _CHANGES[claim.name]
+        statuses = statuses if claim.mood == "done" else statuses | {"requested"}
+        changes = _of_order(facts.records.changes, order)
+        return any(row["kind"] in kinds and row["status"] in statuses for row in changes)
+    if facts.records.ticket_open or claim.name == "handoff":
+        return facts.records.ticket_open
+    requests = [*facts.records.refunds, *facts.records.changes]
+    if claim.name == "passed_on":
+        # A refund or a change that waits for staff has been passed to them too.
+        waiting = any(row["status"] in _WITH_STAFF for row in requests)
+        return waiting and (claim.mood != "done" or context.sentence.has(_A_REQUEST))
+    return bool(requests)
+
+
+def denial_is_false(context: Context, claim: Claim, order: Key | None) -> bool:
+    """Whether the records plainly show what the reply denies."""
+    if claim.name == "cancelled":
+        return order is not None and any(
+            s.status == "cancelled" for s in context.facts.about(order)
+        )
+    if claim.name not in ("refund_paid", "refund_approved"):
+        return False
+    if context.sentence.has(_A_PART) or context.figures_in_clause(claim.position, "amount"):
+        return False
+    statuses = {row["status"] for row in _of_order(context.facts.records.refunds, order)}
+    return bool(statuses) and statuses <= _REFUND_STATUSES[claim.name]
+
+
+def _refund_fits(context: Context, claim: Claim, order: Key | None) -> bool:
+    statuses = _REFUND_STATUSES[claim.name]
+    if claim.mood != "done":
+        in_hand = _PROCESSING.search(context.sentence.clause(claim.position))
+        promises_money = claim.name == "refund_paid" and not in_hand
+        statuses = _GRANTED if promises_money or claim.name == "refund_approved" else _LIVE
+    refunds = _of_order(context.facts.records.refunds, order)
+    amounts = [Decimal(row["amount"]) for row in refunds if row["status"] in statuses]
+    if "paid" in statuses:
+        subjects = context.facts.about(order)
+        amounts += {a for s in subjects for a in s.amounts.get("refunded_by_shop", [])}
+    stated = [f.readings[0][1] for f in context.figures_in_clause(claim.position, "amount")]
+    if stated == [0]:
+        return not amounts
+    return bool(amounts) and (not stated or not {*amounts, sum(amounts)}.isdisjoint(stated))
+
+
+def _of_order(rows: Sequence[Mapping[str, Any]], order: Key | None) -> list[Mapping[str, Any]]:
+    return [row for row in rows if order is None or code_key(str(row["order_id"])) == order]
