@@ -17,8 +17,6 @@ from django_q.models import OrmQ
 
 from shopagent_site.supervisor import Child, Supervisor
 
-# An open stream holds a thread. Threads are made on demand, so idle ones cost nothing.
-THREADS_PER_PROCESS = 512
 OPEN_FILES = 8192
 
 
@@ -37,7 +35,8 @@ def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> N
 
     environment = _child_environment(host, address)
     grace = round(settings.AGENT_TIMEOUT) + 5
-    web = Child("web server", _granian(address, port), environment)
+    granian = [sys.executable, "-m", "shopagent_site.web", address, str(port)]
+    web = Child("web server", granian, environment)
     qcluster = [sys.executable, "-m", "shopagent_site", "qcluster", "--skip-checks"]
     queues = [
         Child("task queue", qcluster, environment | {"Q_CLUSTER_NAME": ""}),
@@ -92,23 +91,6 @@ def _child_environment(host: str, address: str) -> dict[str, str]:
     path = filter(None, [str(settings.BASE_DIR), os.environ.get("PYTHONPATH")])
     ours = {"SHOPAGENT_ALLOWED_HOSTS": ",".join(hosts), "PYTHONPATH": os.pathsep.join(path)}
     return frugal | os.environ | ours
-
-
-def _granian(address: str, port: int) -> list[str]:
-    return [
-        *(sys.executable, "-m", "granian"),
-        "shopagent_site.wsgi:application",
-        "--interface=wsgi",
-        f"--host={address}",
-        f"--port={port}",
-        f"--workers={settings.SHOPAGENT_WEB_PROCESSES}",
-        f"--blocking-threads={THREADS_PER_PROCESS}",
-        f"--backpressure={2 * THREADS_PER_PROCESS}",
-        "--http=1",
-        "--no-ws",
-        "--respawn-failed-workers",
-        "--log-level=error",
-    ]
 
 
 def _answers(host: str, port: int) -> bool:

@@ -86,14 +86,24 @@ def test_a_slow_task_does_not_hold_up_the_others(site):
 
 def test_a_web_server_that_dies_is_replaced_and_leaves_no_worker(site):
     [server] = site.servers
-    [granian] = descendants(server, "-m granian")
-    workers = granian.children()
+    granian, *workers = descendants(server, "shopagent_site.web")
 
     granian.kill()
 
     wait_until(lambda: all(map(is_gone, workers)))
     wait_until(lambda: answers(server))
     assert "The web server ended with status -9" in server.output()
+
+
+def test_a_web_worker_that_dies_is_replaced(site):
+    [server] = site.servers
+    [granian] = [p for p in descendants(server, "shopagent_site.web") if p.children()]
+    workers = granian.children()
+
+    workers[0].kill()
+
+    assert wait_until(lambda: set(granian.children()) - set(workers))
+    assert wait_until(lambda: answers(server))
 
 
 def answers(server):

@@ -1,0 +1,69 @@
+"""The web server that `serve` runs, as `python -m shopagent_site.web ADDRESS PORT`.
+
+It loads the site once and then forks, so that its workers start together, share that memory, and
+have nothing left to load when the first buyer writes.
+"""
+
+import gc
+import sys
+from contextlib import suppress
+from importlib import import_module
+
+from django import db
+from django.conf import settings
+from django.urls import get_resolver
+from django.utils import timezone
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.log import LogLevels
+from granian.server.mp import WorkerProcess
+
+# An open stream holds a thread. Threads are made on demand, so idle ones cost nothing.
+THREADS_PER_PROCESS = 512
+
+
+def main(address: str, port: int) -> None:
+    import_module("shopagent_site.wsgi")
+    _warm_up()
+    if sys.platform == "linux":
+        # granian has no option for this. Elsewhere, system libraries do not survive a fork.
+        WorkerProcess._spawn_method = "fork"
+    # Otherwise each worker's garbage collector would write to, and so copy, every shared page.
+    gc.freeze()
+    Granian(
+        "shopagent_site.wsgi:application",
+        address=address,
+        port=port,
+        interface=Interfaces.WSGI,
+        http=HTTPModes.http1,
+        websockets=False,
+        workers=settings.SHOPAGENT_WEB_PROCESSES,
+        blocking_threads=THREADS_PER_PROCESS,
+        backpressure=2 * THREADS_PER_PROCESS,
+        respawn_failed_workers=True,
+        log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
+    ).serve()
+
+
+def _warm_up() -> None:
+    """Nothing here may leave a thread running: it would not survive the fork."""
+    from conversations.intents import learner
+    from policies.retrieval import corpus_of
+    from policies.versions import current_version
+
+    get_resolver().url_patterns  # noqa: B018
+    learner.prepare()
+    if settings.AGENT_MODEL:
+        import_module("openai.resources.chat")
+    # With the database down, the server must still start, to say so at /healthz.
+    with suppress(db.Error):
+        corpus_of(current_version(timezone.now()))
+    # No open connection may cross the fork.
+    db.connection.close()
+    if db.connection.vendor == "postgresql":
+        db.connection.close_pool()  # type: ignore[attr-defined]
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], int(sys.argv[2]))
