@@ -77,8 +77,8 @@ def _step(
                 yield TextAdded(safe)
     except StopIteration as stop:
         step: Step = stop.value
-    except EngineError:
-        raise GaveUp(StopReason.MODEL_ERROR) from None
+    except EngineError as error:
+        raise GaveUp(error.stop_reason) from None
     if gate is None or step.tool_calls:
         return step, []
     if rest := gate.close():

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from conversations.answers import WITH_STAFF, Answer
 from conversations.bodies import reply_body, stored_reply
+from conversations.budgets import count_tokens
 from conversations.citations import citations_in
 from conversations.engines.base import Situation
 from conversations.models import Action, Message, Role, Session, Trace, Turn, TurnStatus
@@ -59,6 +60,7 @@ def save_turn(situation: Situation, answer: Answer) -> dict[str, Any]:
             Trace.objects.create(turn=turn, steps=steps)
             if reply:
                 reply.save()
+            count_tokens(turn, tracer.usage.prompt_tokens + tracer.usage.completion_tokens)
         else:
             transaction.set_rollback(True)
     if not saved:

@@ -6,7 +6,7 @@ from django.db.models import F
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from conversations import news, turns
+from conversations import budgets, news, turns
 from conversations.models import Session, Turn
 from tools.models import Shop
 
@@ -30,3 +30,4 @@ def sweep() -> None:
     recent = news.untold(Shop.live()).filter(created_at__gt=now - LOOK_BACK)
     for session in Session.objects.filter(key__in=recent.values("session_key")):
         news.tell_news(session)
+    budgets.forget_old_counts()

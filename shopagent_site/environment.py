@@ -4,9 +4,11 @@ No message repeats a value that might hold a password.
 """
 
 import base64
+import json
 import os
 import re
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import SplitResult, urlsplit
@@ -103,7 +105,43 @@ def model_endpoint() -> list[str]:
         )
     if not missing:
         web_address("AGENT_BASE_URL", text("AGENT_BASE_URL"))
+        if not re.fullmatch(r"[ -~]+", text("AGENT_API_KEY")):
+            raise ImproperlyConfigured("AGENT_API_KEY holds a character that no key has.")
     return [text(name) for name in MODEL_VARIABLES]
+
+
+def model_parameters(base_url: str) -> dict[str, Any]:
+    """The provider's preset, with each field that an AGENT_ variable of its name overrides."""
+    from pydantic import ValidationError
+
+    from conversations.engines.llm.providers import PRESETS, preset_parameters, provider_at
+
+    provider = text("AGENT_PROVIDER", provider_at(base_url)).lower()
+    if provider not in PRESETS:
+        raise ImproperlyConfigured(f"AGENT_PROVIDER must be one of {', '.join(PRESETS)}.")
+    overrides: dict[str, Any] = {
+        name: value
+        for name in ("token_field", "max_tokens", "temperature")
+        if (value := text(f"AGENT_{name.upper()}"))
+    }
+    try:
+        extra_body = json.loads(text("AGENT_EXTRA_BODY", "{}"))
+        return preset_parameters(provider, extra_body=extra_body, **overrides)
+    except json.JSONDecodeError as error:
+        raise ImproperlyConfigured(f"AGENT_EXTRA_BODY must be a JSON object: {error}.") from None
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = f"AGENT_{str(fault['loc'][0]).upper()}"
+        raise ImproperlyConfigured(f"{name} cannot be used: {fault['msg']}.") from None
+
+
+def price(name: str, default: Decimal = Decimal(0)) -> Decimal:
+    value = text(name, f"{default:f}")
+    if not re.fullmatch(r"[0-9]{1,7}(\.[0-9]{1,9})?", value):
+        raise ImproperlyConfigured(
+            f"{name} must be the price of a million tokens, such as 0.28, not {value!r}."
+        )
+    return Decimal(value)
 
 
 def embeddings_endpoint() -> list[str]:

@@ -3,6 +3,7 @@ import json
 from django.test import Client
 
 from conversations.identity import sign_buyer_token
+from conversations.models import Trace
 
 
 class Chat:
@@ -40,3 +41,8 @@ class Chat:
 
     def messages(self, **query):
         return self.client.get(f"/api/sessions/{self.session_id}/messages", query).json()["results"]
+
+
+def trace_steps(reply, type):
+    steps = Trace.objects.get(turn__trace_id=reply["trace_id"]).steps
+    return [step for step in steps if step["type"] == type]

@@ -5,8 +5,10 @@ import pytest
 from django.db import connections
 from django.test import Client
 
+from conversations.engines.llm.breaker import breaker_for
 from tests.chat import Chat
 from tests.factories import STAFF
+from tests.model_server import ModelServer
 from tests.servers import Installation
 from tools.keys import create_api_key
 from tools.models import Scope, Shop
@@ -62,6 +64,17 @@ def shop(db):
 @pytest.fixture
 def chat(shop):
     return Chat("B1")
+
+
+@pytest.fixture
+def model(settings):
+    """The configured model: `model.script(calls("list_orders"), "You have no orders.")`."""
+    breaker_for.cache_clear()
+    with ModelServer() as server:
+        for name, value in server.variables.items():
+            setattr(settings, name, value)
+        yield server
+    assert not server.faults
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from conversations.focus import Focus
 from conversations.memory import Said, recent_history
-from conversations.models import Awaiting, Release, Turn
+from conversations.models import Awaiting, Release, StopReason, Turn
 from conversations.tracing import Tracer
 from conversations.understanding import Reading
 from tools.registry import ToolContext
@@ -79,6 +79,9 @@ class Situation:
 
 class EngineError(Exception):
     """The engine cannot go on with this turn. It has traced the cause."""
+
+    def __init__(self, stop_reason: StopReason = StopReason.MODEL_ERROR) -> None:
+        self.stop_reason = stop_reason
 
 
 class Engine(Protocol):

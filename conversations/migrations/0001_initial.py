@@ -278,6 +278,28 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="TokenCount",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("day", models.DateField()),
+                ("sender", models.CharField(blank=True, max_length=32)),
+                ("tokens", models.PositiveBigIntegerField()),
+            ],
+            options={
+                "verbose_name": "model usage",
+                "verbose_name_plural": "model usage",
+                "default_permissions": ("view",),
+                "constraints": [
+                    models.UniqueConstraint(fields=("day", "sender"), name="one_count_a_day")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Trace",
             fields=[
                 (

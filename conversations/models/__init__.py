@@ -11,6 +11,7 @@ from conversations.models.turns import (
     Turn,
     TurnStatus,
 )
+from conversations.models.usage import TokenCount
 
 __all__ = [
     "Action",
@@ -21,6 +22,7 @@ __all__ = [
     "Role",
     "Session",
     "StopReason",
+    "TokenCount",
     "Trace",
     "Turn",
     "TurnStatus",

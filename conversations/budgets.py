@@ -1,0 +1,61 @@
+"""What the model costs, and the daily budgets that bound it.
+
+A turn reads its counters with one statement and adds to them with another. Both are SQL: the ORM
+has no upsert that adds, and building the query would cost more than running it.
+"""
+
+from datetime import timedelta
+from typing import Literal
+
+from django.conf import settings
+from django.db import connection
+from django.utils import timezone
+
+from conversations.models import TokenCount, Turn
+from conversations.models.usage import WHOLE_SHOP
+
+TABLE = TokenCount._meta.db_table
+READ = f"SELECT sender, tokens FROM {TABLE} WHERE day = %s AND sender IN (%s, %s)"
+ADD = (
+    f"INSERT INTO {TABLE} (day, sender, tokens) VALUES (%s, %s, %s), (%s, %s, %s) "
+    f"ON CONFLICT (day, sender) DO UPDATE SET tokens = {TABLE}.tokens + excluded.tokens"
+)
+KEPT_FOR = timedelta(days=2)
+
+
+def cost_of(prompt_tokens: int, completion_tokens: int, cached_tokens: int) -> int:
+    """In millionths of the prices' currency, since prices are for a million tokens."""
+    return round(
+        (prompt_tokens - cached_tokens) * settings.AGENT_PRICE_INPUT
+        + cached_tokens * settings.AGENT_PRICE_CACHED
+        + completion_tokens * settings.AGENT_PRICE_OUTPUT
+    )
+
+
+def sender_budget() -> int:
+    return settings.AGENT_DAILY_TOKENS * settings.AGENT_BUYER_PERCENT // 100
+
+
+def spent_budget(turn: Turn) -> Literal["shop", "sender"] | None:
+    with connection.cursor() as cursor:
+        cursor.execute(READ, [_day(turn), WHOLE_SHOP, turn.sender])
+        used = dict(cursor.fetchall())
+    if used.get(WHOLE_SHOP, 0) >= settings.AGENT_DAILY_TOKENS:
+        return "shop"
+    return "sender" if used.get(turn.sender, 0) >= max(sender_budget(), 1) else None
+
+
+def count_tokens(turn: Turn, tokens: int) -> None:
+    """Call it last in a transaction: every turn of the shop locks the same row."""
+    if tokens and turn.shop.is_live:
+        day = _day(turn)
+        with connection.cursor() as cursor:
+            cursor.execute(ADD, [day, turn.sender, tokens, day, WHOLE_SHOP, tokens])
+
+
+def forget_old_counts() -> None:
+    TokenCount.objects.filter(day__lt=timezone.now().date() - KEPT_FOR).delete()
+
+
+def _day(turn: Turn) -> str:
+    return turn.shop.day_of(turn.received_at).isoformat()

@@ -1,0 +1,1 @@
+"""The engine that asks a model behind any OpenAI-compatible endpoint."""

@@ -1,0 +1,21 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+WHOLE_SHOP = ""
+
+
+class TokenCount(models.Model):
+    """The tokens that the live shop, or one `Turn.sender`, used on one of the shop's days."""
+
+    day = models.DateField()
+    sender = models.CharField(max_length=32, blank=True)
+    tokens = models.PositiveBigIntegerField()
+
+    class Meta:
+        verbose_name = _("model usage")
+        verbose_name_plural = _("model usage")
+        default_permissions = ("view",)
+        constraints = [models.UniqueConstraint(fields=["day", "sender"], name="one_count_a_day")]
+
+    def __str__(self) -> str:
+        return f"{self.day} {self.sender}"
