@@ -122,7 +122,8 @@ export class Conversation {
   #hear(name, data) {
     if (name === "start") this.#bookmark.update({ sessionId: data.session_id });
     if (name === "tool_start") this.draft.tool = data.name;
-    if (name === "text") Object.assign(this.draft, { text: this.draft.text + data.delta, tool: null });
+    if (name === "text")
+      Object.assign(this.draft, { text: this.draft.text + data.delta, tool: null });
     if (name === "reset") this.draft.text = "";
     this.#onChange();
   }

@@ -97,7 +97,10 @@ export class Panel {
     this.#badge.hidden = !unread;
     if (this.#announcer.textContent !== news) this.#announcer.textContent = news;
     this.#launcher.hidden = this.isOpen;
-    this.#launcher.setAttribute("aria-label", news ? `${this.#strings.open} (${news})` : this.#strings.open);
+    this.#launcher.setAttribute(
+      "aria-label",
+      news ? `${this.#strings.open} (${news})` : this.#strings.open,
+    );
   }
 
   #buildDialog(title) {
@@ -119,7 +122,10 @@ export class Panel {
         {},
         element("span", { class: "avatar" }, icon("chat")),
         element("div", {}, element("h2", {}, title), element("p", {}, strings.subtitle)),
-        button({ class: "close", "aria-label": strings.close, onclick: () => this.close() }, icon("close")),
+        button(
+          { class: "close", "aria-label": strings.close, onclick: () => this.close() },
+          icon("close"),
+        ),
       ),
       this.#transcript.node,
       this.#composer.node,

@@ -57,7 +57,8 @@ const proposal = {
       ),
       Number(proposal.amount) > 0 && element("div", { class: "amount" }, money(proposal, language)),
       richText(proposal.summary),
-      status === "open" && element("div", { class: "actions" }, action("decline"), action("confirm")),
+      status === "open" &&
+        element("div", { class: "actions" }, action("decline"), action("confirm")),
     );
   },
 };

@@ -6,6 +6,8 @@ const LINE_KINDS = [
   ["ul", /^\s*[-*•]\s+/],
   ["ol", /^\s*\d{1,3}[.)]\s+/],
   ["heading", /^#{1,6}\s+/],
+  // A passage gives each row of a table as "Goods: Clocks | Warranty: 2 years".
+  ["records", /^(?=[^|]{1,80}: )(?=.* \| )/],
 ];
 const INLINE = /(\*\*[^*\n]{1,200}\*\*|\[[^[\]\n]{1,200}#[\w-]{1,40}\])/;
 
@@ -44,12 +46,36 @@ const BLOCKS = {
   ol: ({ lines, firstLine }, inline) =>
     element("ol", { start: String(parseInt(firstLine, 10)) }, items(lines, inline)),
   table({ lines }, inline) {
-    const isRule = (line) => /^[\s|:-]+$/.test(line ?? "");
-    const rows = lines.map((line, index) => {
-      const cells = line.trim().replace(/\|$/, "").split("|");
-      const tag = isRule(lines[index + 1]) ? "th" : "td";
-      return !isRule(line) && element("tr", {}, cells.map((cell) => element(tag, {}, inline(cell.trim()))));
-    });
-    return element("div", { class: "table" }, element("table", {}, rows));
+    const isRule = (line) => /^[\s|:-]+$/.test(line);
+    const rows = lines
+      .filter((line) => !isRule(line))
+      .map((line) => line.trim().replace(/\|$/, "").split("|"));
+    return table(isRule(lines[1] ?? "") ? rows.shift() : null, rows, inline);
+  },
+  records({ lines }, inline) {
+    const rows = lines.map((line) => line.split(" | "));
+    const labels = rows[0].map((cell) => cell.slice(0, cell.indexOf(": ") + 2));
+    const fits = (row) =>
+      row.every(
+        (cell, column) => labels[column]?.endsWith(": ") && cell.startsWith(labels[column]),
+      );
+    if (!rows.every(fits)) return BLOCKS.p({ lines }, inline);
+    const values = rows.map((row) => row.map((cell, column) => cell.slice(labels[column].length)));
+    return table(
+      labels.map((label) => label.slice(0, -2)),
+      values,
+      inline,
+    );
   },
 };
+
+function table(names, rows, inline) {
+  const row = (tag, cells) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell) => element(tag, {}, inline(cell.trim()))),
+    );
+  const body = rows.map((cells) => row("td", cells));
+  return element("div", { class: "table" }, element("table", {}, names && row("th", names), body));
+}

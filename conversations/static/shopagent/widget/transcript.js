@@ -22,15 +22,25 @@ export class Transcript {
     this.#strings = strings;
     this.#language = language;
     const text = greeting || strings.greeting;
-    this.#greeting = element("div", { class: "message greeting" }, element("p", { class: "bubble" }, text));
-    this.node = element("div", { class: "log", role: "log", tabindex: "0", "aria-label": strings.messages });
+    this.#greeting = element(
+      "div",
+      { class: "message greeting" },
+      element("p", { class: "bubble" }, text),
+    );
+    this.node = element("div", {
+      class: "log",
+      role: "log",
+      tabindex: "0",
+      "aria-label": strings.messages,
+    });
   }
 
   render(conversation) {
     const { messages, draft } = conversation;
     const question = messages.filter(({ request }) => request).at(-1);
     const { scrollHeight, scrollTop, clientHeight } = this.node;
-    const follow = scrollHeight - scrollTop - clientHeight < NEAR_END_PX || question !== this.#newestQuestion;
+    const follow =
+      scrollHeight - scrollTop - clientHeight < NEAR_END_PX || question !== this.#newestQuestion;
     this.#newestQuestion = question;
 
     const nodes = [this.#greeting];
@@ -51,7 +61,11 @@ export class Transcript {
   #drawMessage(message, previous, context) {
     if (!this.#drawn.has(message)) {
       const node = element("div", { class: `message ${message.role}` });
-      this.#drawn.set(message, { node, time: this.#timeAfterPause(message, previous), parts: new Map() });
+      this.#drawn.set(message, {
+        node,
+        time: this.#timeAfterPause(message, previous),
+        parts: new Map(),
+      });
     }
     const { node, time, parts } = this.#drawn.get(message);
     for (const part of PARTS) {
