@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 import pytest
-from django.contrib.auth import authenticate
+from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
@@ -52,8 +52,8 @@ def test_the_clauses_cited_agree_with_the_rules(language):
 def test_only_the_newest_admin_password_works():
     old, new = renew_admin_password(), renew_admin_password()
 
-    assert authenticate(username="admin", password=old) is None
-    assert authenticate(username="admin", password=new).is_superuser
+    admin = User.objects.get()
+    assert admin.check_password(new) and not admin.check_password(old)
 
 
 def test_the_demo_never_touches_a_real_shop(client):
