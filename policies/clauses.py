@@ -22,7 +22,7 @@ QUESTIONS: dict[Topic, dict[str, str]] = {
     },
     "quality_window": {
         "zh": "质量问题几天内可以退货",
-        "en": "Return a faulty item within how many days",
+        "en": "Return a faulty or damaged item within how many days",
     },
     "excluded_goods": {
         "zh": "哪些商品不能退，定制、生鲜",
@@ -98,21 +98,20 @@ def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause |
 
 
 def _stated_days(passage: Passage, topic: Topic) -> list[int]:
+    """The days given by the passage's first sentence about this window."""
     heading = normalize(passage.heading)
-    days: set[int] = set()
-    for sentence in [heading, *SENTENCE_END.split(normalize(passage.text))]:
+    if EXCLUSION.search(heading):
+        return []
+    for sentence in [*SENTENCE_END.split(normalize(passage.text)), heading]:
         in_context = f"{heading} {sentence}"
         about_faults = bool(FAULT.search(in_context))
         if topic == "quality_window":
             fits = about_faults
         else:
-            fits = bool(RETURN.search(in_context)) and (
-                (not FAULT.search(sentence) and not FAULT.search(heading))
-                or bool(ANY_REASON.search(sentence))
-            )
-        if fits:
-            days.update(map(_number, PERIOD.findall(sentence)))
-    return sorted(days - {0})
+            fits = bool(ANY_REASON.search(sentence) if about_faults else RETURN.search(in_context))
+        if fits and (days := set(map(_number, PERIOD.findall(sentence))) - {0}):
+            return sorted(days)
+    return []
 
 
 def _number(text: str) -> int:

@@ -28,6 +28,7 @@ LIKENESSES: list[Callable[[list[str], str], Hashable]] = [
     lambda headings, text: (*headings, text),
     lambda headings, text: text,
     lambda headings, text: tuple(headings[-1:]),
+    lambda headings, text: text[:30],
 ]
 
 

@@ -26,7 +26,8 @@ class SynonymGroupForm(forms.ModelForm):
 @admin.register(SynonymGroup)
 class SynonymGroupAdmin(ModelAdmin):
     form = SynonymGroupForm
-    list_display = ["phrases", "broad"]
+    list_display = ["phrases"]
+    list_filter = ["broad"]
     search_fields = ["phrases"]
     list_per_page = 50
 

@@ -16,9 +16,10 @@ MAX_QUESTION_LENGTH = 500
 K1 = 0.9
 B = 0.4
 TITLE_WEIGHT = 2.5
-CONTEXT_WEIGHT = 0.4
-SYNONYM_WEIGHT = 0.7
-PART_WEIGHT = 0.3
+TITLE_B = 0.6
+CONTEXT_WEIGHT = 0.5
+SYNONYM_WEIGHT = 0.6
+PART_WEIGHT = 0.6
 PAIR_WEIGHT = 0.08
 # A question made only of weak words must not score well just because all of them match.
 DOUBT = 0.3
@@ -41,13 +42,14 @@ class Ranker:
         self._size = len(texts)
         self._thesaurus = thesaurus or shipped_thesaurus()
         body = Postings([tokenize(text) for text in texts])
-        mean_length = max(body.lengths.sum() / max(self._size, 1), 1)
-        by_length = 1 / (1 - B + B * body.lengths / mean_length)
-        self._fields: list[tuple[Postings, Scores | float]] = [(body, by_length.astype(np.float32))]
+        self._fields = [(body, _by_length(body, B))]
         if headings:
             titles = Postings([tokenize("".join(path[-1:])) for path in headings])
             contexts = Postings([tokenize("\n".join(path[:-1])) for path in headings])
-            self._fields += [(titles, TITLE_WEIGHT), (contexts, CONTEXT_WEIGHT)]
+            self._fields += [
+                (titles, TITLE_WEIGHT * _by_length(titles, TITLE_B)),
+                (contexts, CONTEXT_WEIGHT * _by_length(contexts, 0)),
+            ]
         self._match = lru_cache(maxsize=512)(self._compute_match)
         self._count = lru_cache(maxsize=512)(self._compute_count)
 
@@ -79,15 +81,16 @@ class Ranker:
                 weight = 1 if phrase == term.phrase else SYNONYM_WEIGHT
                 counts = np.maximum(counts, weight * found)
         match = _saturate(counts)
-        if len(term.phrase) > 1:
-            match = np.maximum(match, PART_WEIGHT * self._match_parts(term.phrase))
+        if parts := term.parts:
+            match = np.maximum(match, PART_WEIGHT * self._match_parts(parts))
         # A mention in an outer heading alone does not make a term common.
         return match, self._rarity(int(np.count_nonzero(counts > CONTEXT_WEIGHT)))
 
-    def _match_parts(self, phrase: Phrase) -> Scores:
-        parts = [(token,) for token in phrase] if len(phrase) == 2 else list(pairwise(phrase))
+    def _match_parts(self, parts: list[Phrase]) -> Scores:
+        """Squared, so that all the parts in another order count for much more than half do."""
         found = [counts for part in parts if (counts := self._count(part)) is not None]
-        return sum(map(_saturate, found), self._zeros()) / len(parts)
+        share = sum((counts > 0 for counts in found), self._zeros()) / max(len(parts), 2)
+        return share * sum(map(_saturate, found), self._zeros()) / len(parts)
 
     def _compute_count(self, phrase: Phrase) -> Scores | None:
         found = [
@@ -117,3 +120,8 @@ def best(scores: Scores, *, limit: int, threshold: float = THRESHOLD) -> list[tu
 
 def _saturate(counts: Scores) -> Scores:
     return counts / (counts + K1)
+
+
+def _by_length(field: Postings, b: float) -> Scores:
+    average = max(field.lengths.sum() / max(len(field.lengths), 1), 1)
+    return (1 / (1 - b + b * field.lengths / average)).astype(np.float32)

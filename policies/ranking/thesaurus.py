@@ -1,9 +1,9 @@
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 from policies.ranking.tokens import HAN, Phrase, tokenize
@@ -15,8 +15,8 @@ MIN_TYPO_LENGTH = 5
 
 # How much a part of a question says about what is asked.
 TOPIC_WEIGHT = 1.0
-WORD_WEIGHT = 0.45
-BROAD_WEIGHT = 0.3
+WORD_WEIGHT = 0.4
+BROAD_WEIGHT = 0.4
 FRAGMENT_WEIGHT = 0.12
 
 
@@ -34,6 +34,16 @@ class Term:
     weight: float
     synonyms: frozenset[Phrase] = frozenset()
 
+    @property
+    def parts(self) -> list[Phrase]:
+        """What to look for in a text that lacks the whole: words, or Chinese bigrams."""
+        if len(self.phrase) < 2:
+            return []
+        # Single characters are a last resort, for a word with no known synonym.
+        if HAN.match(self.phrase[-1]) and (len(self.phrase) > 2 or self.synonyms):
+            return [pair for pair in pairwise(self.phrase) if not _says_nothing(pair)]
+        return [(token,) for token in self.phrase if not _says_nothing((token,))]
+
 
 class Thesaurus:
     """Reads a question as weighted terms: known phrases first, then its other words."""
@@ -44,7 +54,8 @@ class Thesaurus:
         for group in groups:
             phrases = set(map(tokenize, split_phrases(group.phrases))) - {()}
             for phrase in phrases:
-                synonyms[phrase] |= phrases
+                # A lone character says enough in a question, but is part of too many other words.
+                synonyms[phrase] |= {other for other in phrases if len("".join(other)) > 1}
             if group.broad:
                 broad |= phrases
         self._terms = {
@@ -61,7 +72,7 @@ class Thesaurus:
 
     def respell(self, word: str) -> str:
         """The known word that this one misspells, else the word itself."""
-        if word in self._first_tokens or (word,) in _stop_words():
+        if word in self._first_tokens or _says_nothing((word,)):
             return word
         return self._typos.get(word, word)
 
@@ -70,13 +81,24 @@ class Thesaurus:
         start = position = 0
         while position < len(tokens):
             if known := self._longest_at(tokens, position):
-                terms += [*_plain_terms(tokens[start:position]), known]
+                terms += [*_plain_terms(tokens[start:position]), known, *self._topics_in(known)]
                 start = position = position + len(known.phrase)
             else:
                 position += 1
         terms += _plain_terms(tokens[start:])
         # Saying a thing twice, in whatever words, does not make it count twice.
-        return list({term.synonyms or term.phrase: term for term in terms}.values())
+        terms = list(dict.fromkeys(terms))
+        times = Counter(term.synonyms or term.phrase for term in terms)
+        return [replace(t, weight=t.weight / times[t.synonyms or t.phrase]) for t in terms]
+
+    def _topics_in(self, term: Term) -> list[Term]:
+        """A broad phrase such as "start a return" must not hide the topic that it names."""
+        if term.weight != BROAD_WEIGHT:
+            return []
+        phrase = term.phrase
+        runs = [phrase[:-1], *(phrase[start:] for start in range(1, len(phrase)))]
+        inner = (self._longest_at(run, 0) for run in runs if run)
+        return [found for found in inner if found and found.weight == TOPIC_WEIGHT][:1]
 
     def _longest_at(self, tokens: Phrase, position: int) -> Term | None:
         if tokens[position] in self._first_tokens:
@@ -101,13 +123,17 @@ def shipped_thesaurus() -> Thesaurus:
 
 def _plain_terms(tokens: Phrase) -> Iterator[Term]:
     for phrase in _words(tokens):
-        if all((token,) in _stop_words() for token in phrase) or phrase in _stop_words():
+        if _says_nothing(phrase):
             continue
         text = "".join(phrase)
         if text.isalpha():
             yield Term(phrase, WORD_WEIGHT if len(text) > 1 else FRAGMENT_WEIGHT)
         elif text.isdigit() and len(text) <= 3:
             yield Term(phrase, FRAGMENT_WEIGHT)
+
+
+def _says_nothing(phrase: Phrase) -> bool:
+    return phrase in _stop_words() or all((token,) in _stop_words() for token in phrase)
 
 
 def _words(tokens: Phrase) -> Iterator[Phrase]:
