@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 QUESTION_TIMEOUT = 1.0
 BATCH_TIMEOUT = 30.0
 REST_AFTER_FAILURE = 30.0
+# Some passage is always closest. This much of the way from average to identical means nothing.
+CHANCE = 0.25
 # E-mail addresses, and phone, card and order numbers: private, and no help in finding a policy.
 PERSONAL = re.compile(r"[a-z0-9._%+-]{1,64}[@＠][a-z0-9.-]+|\d(?:[\s().-]{0,2}\d){4,}x?", re.I)
 
@@ -107,4 +109,5 @@ def closeness(question: str, vectors: Scores) -> Scores | None:
         return None
     cosines = vectors @ vector
     average = float(cosines.mean())
-    return np.clip((cosines - average) / max(1 - average, 1e-6), 0, 1)
+    by_chance = average + CHANCE * (1 - average)
+    return np.clip((cosines - by_chance) / max(1 - by_chance, 1e-6), 0, 1)

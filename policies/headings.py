@@ -20,7 +20,9 @@ STYLES = [
 ]
 PLAIN_LEVEL = 3
 BOLD_LEVEL = 6
-NOT_A_TITLE = re.compile(r"^([-*+•·●>|_`]|\d+[)）]|[a-z])|[。.，,；;！!、]$|[|@]|[:：]\s*\S")
+NOT_A_TITLE = re.compile(
+    r"^([-*+•·●>|_`]|\d+[)）]|[a-z])|[-。.,；;！!、]$|[|@，。]|[:：]\s*\S|, .{30}"
+)
 MAX_TITLE_WIDTH = 60
 MAX_QUESTION_WIDTH = 120
 

@@ -24,7 +24,13 @@ MAX_FILE_BYTES = MAX_FILE_MB * 2**20
 MAX_UNPACKED_BYTES = 10 * MAX_FILE_BYTES
 MAX_PDF_PAGES = 300
 # Ligatures and radicals, which PDFs give in place of the characters that they look like.
-PDF_GLYPHS = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5]+")
+PDF_GLYPHS = {
+    code: unicodedata.normalize("NFKC", chr(code))
+    for code in [*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6)]
+} | str.maketrans(
+    "⺠⻄⻅⻆⻉⻋⻓⻔⻘⻚⻛⻜⻝⻢⻣⻥⻦⻨⻩⻬⻮⻰",
+    "民西见角贝车长门青页风飞食马骨鱼鸟麦黄齐齿龙",
+)
 PAGE_NUMBER = re.compile(r"(?i)[-– ]*(page |第 ?)?\d{1,3}( ?(/|of) ?\d+| ?页.{0,8})?[-– ]*")
 
 
@@ -156,12 +162,8 @@ def _pdf_lines(page: "PageObject") -> Iterator[tuple[str, int]]:
     for line in page.extract_text(visitor_text=note_size).splitlines():
         if length := len("".join(line.split())):
             size = min(sizes[position : position + length], default=0)
-            yield PDF_GLYPHS.sub(_ordinary_characters, line.strip()), size
+            yield line.strip().translate(PDF_GLYPHS), size
             position += length
-
-
-def _ordinary_characters(glyphs: re.Match[str]) -> str:
-    return unicodedata.normalize("NFKC", glyphs[0])
 
 
 READERS: dict[str, Callable[[bytes], str]] = {

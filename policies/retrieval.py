@@ -12,13 +12,13 @@ from policies.embeddings import closeness, stored_vectors
 from policies.models import PolicyVersion, SynonymGroup
 from policies.passages import Passage
 from policies.ranking.postings import Scores
-from policies.ranking.ranker import MAX_QUESTION_LENGTH, THRESHOLD, Ranker, best
+from policies.ranking.ranker import MAX_QUESTION_LENGTH, THRESHOLD, Ranker, best, read_text
 from policies.ranking.thesaurus import Group, Thesaurus
 from policies.ranking.tokens import HAN, language_of
 from policies.versions import current_version
 
 MAX_HITS = 3
-MEANING_WEIGHT = 0.35
+MEANING_WEIGHT = 0.4
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Corpus:
             [passage.text for passage in passages],
             headings=[passage.headings for passage in passages],
             thesaurus=_thesaurus(tuple(Group(*row) for row in groups)),
+            read=_read_passage,
         )
         self.languages = np.array([language_of(p.text_with_heading) for p in passages], dtype="U2")
         self._vectors = stored_vectors(passages)
@@ -79,7 +80,7 @@ class Corpus:
         if self._vectors is None or not question.strip():
             return words
         meaning = closeness(question, self._vectors)
-        return words if meaning is None else (1 - MEANING_WEIGHT) * words + MEANING_WEIGHT * meaning
+        return words if meaning is None else np.minimum(words + MEANING_WEIGHT * meaning, 1)
 
 
 _building = threading.Lock()
@@ -97,3 +98,5 @@ def _load_corpus(version: PolicyVersion, revision: UUID) -> Corpus:
 
 
 _thesaurus = lru_cache(maxsize=1)(Thesaurus)
+# A new version shares most of its passages with the last, so indexing it is mostly a sort.
+_read_passage = lru_cache(maxsize=30_000)(read_text)

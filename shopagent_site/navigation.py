@@ -41,7 +41,8 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
         [
             Entry("tools.Order", "package_2"),
             Entry("tools.StockItem", "inventory_2"),
-            Entry("policies.PolicyVersion", "policy"),
+            Entry("policies.PolicyVersion", "policy", _("Policies")),
+            Entry("policies.SynonymGroup", "spellcheck"),
             Entry("conversations.IntentExample", "school"),
             Entry("tools.Shop", "storefront"),
         ],

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,11 +7,16 @@ from numpy.typing import NDArray
 from policies.ranking.tokens import Phrase
 
 Scores = NDArray[np.float32]
+Hashes = NDArray[np.int64]
 
 ROW_BITS = 22
 ROW_MASK = (1 << ROW_BITS) - 1
 PAIR_FACTOR = 1_000_003
 HASH_MASK = (1 << (63 - ROW_BITS)) - 1
+
+
+def hash_tokens(tokens: Phrase) -> Hashes:
+    return np.fromiter(map(hash, tokens), np.int64, len(tokens))
 
 
 class Postings:
@@ -21,10 +26,10 @@ class Postings:
     Longer phrases are looked up by their pairs, so it depends on no dictionary or synonym.
     """
 
-    def __init__(self, texts: Sequence[Phrase]) -> None:
+    def __init__(self, texts: Sequence[Hashes]) -> None:
         self.lengths = np.array([len(tokens) for tokens in texts], dtype=np.int64)
         rows = np.repeat(np.arange(len(texts)), self.lengths)
-        singles = np.fromiter(map(hash, chain.from_iterable(texts)), np.int64, len(rows))
+        singles = np.concatenate([hash_tokens(()), *texts])
         together = rows[:-1] == rows[1:]
         pairs = (singles[:-1] * PAIR_FACTOR + singles[1:])[together]
         entries = (np.concatenate([singles, pairs]) & HASH_MASK) << ROW_BITS

@@ -1,11 +1,11 @@
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from policies.ranking.postings import Postings, Scores
+from policies.ranking.postings import Hashes, Postings, Scores, hash_tokens
 from policies.ranking.thesaurus import Term, Thesaurus, shipped_thesaurus
 from policies.ranking.tokens import Phrase, tokenize
 
@@ -21,8 +21,13 @@ CONTEXT_WEIGHT = 0.5
 SYNONYM_WEIGHT = 0.6
 PART_WEIGHT = 0.6
 PAIR_WEIGHT = 0.08
+LEAST_RARITY = 0.45
 # A question made only of weak words must not score well just because all of them match.
 DOUBT = 0.3
+
+
+def read_text(text: str) -> Hashes:
+    return hash_tokens(tokenize(text))
 
 
 class Ranker:
@@ -38,14 +43,16 @@ class Ranker:
         *,
         headings: Sequence[Sequence[str]] | None = None,
         thesaurus: Thesaurus | None = None,
+        read: Callable[[str], Hashes] = read_text,
     ) -> None:
+        """`read` may be a cached `read_text`, for a caller that indexes the same texts again."""
         self._size = len(texts)
         self._thesaurus = thesaurus or shipped_thesaurus()
-        body = Postings([tokenize(text) for text in texts])
+        body = Postings([read(text) for text in texts])
         self._fields = [(body, _by_length(body, B))]
         if headings:
-            titles = Postings([tokenize("".join(path[-1:])) for path in headings])
-            contexts = Postings([tokenize("\n".join(path[:-1])) for path in headings])
+            titles = Postings([read("".join(path[-1:])) for path in headings])
+            contexts = Postings([read("\n".join(path[:-1])) for path in headings])
             self._fields += [
                 (titles, TITLE_WEIGHT * _by_length(titles, TITLE_B)),
                 (contexts, CONTEXT_WEIGHT * _by_length(contexts, 0)),
@@ -102,8 +109,8 @@ class Ranker:
 
     def _rarity(self, matches: int) -> float:
         """Inverse document frequency, scaled so that one text in 40, or fewer, gives 1."""
-        share = max(matches, 1) / (self._size + 40)
-        return max(0.15, min(1, math.log(share) / math.log(1 / 40)))
+        share = max(matches, 1) / (self._size + 10)
+        return LEAST_RARITY + (1 - LEAST_RARITY) * min(1, math.log(share, 1 / 40))
 
     def _zeros(self) -> Scores:
         return np.zeros(self._size, dtype=np.float32)

@@ -35,5 +35,5 @@ def tokenize(text: str) -> Phrase:
 
 def language_of(text: str) -> str:
     # One Chinese character says about as much as four letters.
-    han = len(text) - len(HAN.sub("", text))
-    return "zh" if han * 5 > len(text) else "en"
+    sample = text[:80]
+    return "zh" if len(HAN.findall(sample)) * 5 > len(sample) else "en"

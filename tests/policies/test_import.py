@@ -100,7 +100,7 @@ def test_files_in_a_folder_keep_apart_by_their_subfolder(ask, tmp_path):
 
 
 def test_a_text_that_disagrees_with_the_rules_is_pointed_out(db, tmp_path):
-    (tmp_path / "a.md").write_text("## 退货\n\n签收后三十天内可以退货。")
+    (tmp_path / "a.md").write_text("## 退货\n\n签收后三十天内可以退货。退款 7 天到账。")
     assert "a.md#1 says 30 days, but refunds follow the rule of 7" in run(tmp_path)
 
 

@@ -91,6 +91,15 @@ def test_no_clause_is_cited_unless_it_states_the_rule():
     assert find_clause(version, "return_window", "en") is None
 
 
+def test_a_passing_mention_is_not_the_clause():
+    text = (
+        "## Goods that cannot be returned\n\nFood, though the 15 days for faulty items apply.\n\n"
+        "## Broken goods\n\nTell us within 15 days."
+    )
+    version = publish(documents={"returns.md": text})
+    assert find_clause(version, "quality_window", "en").heading == "Broken goods"
+
+
 def test_the_clause_with_the_rules_own_figure_is_cited():
     text = "## Returns of kits\n\nWithin 14 days.\n\n## Returns of lamps\n\nWithin 30 days."
     version = publish(documents={"returns.md": text}, rules=Rules(return_days=30))
