@@ -34,7 +34,7 @@ FAULT = re.compile(r"(?<![无非])质量|故障|瑕疵|破损|缺陷|fault|defec
 ANY_REASON = re.compile(r"无理由|不喜欢|any reason|no reason|a reason|change (of|your) mind")
 EXCLUSION = re.compile(
     r"(不|无法)(适用|支持|接受|提供|予|可|能).{0,8}退|final sale|non-?returnable"
-    r"|(not|cant|cannot) (be )?(return|eligible|accept|take)|excluded"
+    r"|(not|cant|cannot) (be )?(return|take\w* back|(eligible|accept)\w* .{0,12}return)|excluded"
 )
 SENTENCE_END = re.compile(r"[。;!?\n]|\. ")
 # "Business days" and 工作日 time the shop's work, not the buyer's window, and do not match.

@@ -100,7 +100,9 @@ def _unwrap(text: str) -> str:
 def _table_rows(table: SyntaxTreeNode) -> Iterator[str]:
     """Each row with its column names, so that it can be read alone."""
     names, *rows = [
-        [_block_text(cell) for cell in row.children] for part in table.children for row in part
+        [_block_text(cell) for cell in row.children]
+        for part in table.children
+        for row in part.children
     ]
     if not rows:
         yield " | ".join(names)

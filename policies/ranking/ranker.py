@@ -97,7 +97,7 @@ class Ranker:
         """Squared, so that all the parts in another order count for much more than half do."""
         found = [counts for part in parts if (counts := self._count(part)) is not None]
         share = sum((counts > 0 for counts in found), self._zeros()) / max(len(parts), 2)
-        return share * sum(map(_saturate, found), self._zeros()) / len(parts)
+        return (share * sum(map(_saturate, found), self._zeros()) / len(parts)).astype(np.float32)
 
     def _compute_count(self, phrase: Phrase) -> Scores | None:
         found = [
