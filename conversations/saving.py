@@ -13,6 +13,7 @@ from conversations.budgets import count_tokens
 from conversations.citations import citations_in
 from conversations.engines.base import Situation
 from conversations.models import Action, Message, Role, Session, Trace, Turn, TurnStatus
+from tools.models.orders import order_key
 from tools.proposals import decline_proposal
 from tools.tickets import staff_hold
 
@@ -40,7 +41,9 @@ def save_turn(situation: Situation, answer: Answer) -> dict[str, Any]:
         "stop_reason": answer.stop_reason,
         "awaiting": answer.awaiting or "",
         "latency_ms": tracer.elapsed_ms,
+        "order_key": order_key(situation.focus.order_id or ""),
         **asdict(tracer.usage),
+        **tracer.keywords(),
     }
     tracer.add(
         "run_end",

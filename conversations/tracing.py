@@ -7,10 +7,18 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from tools.masking import mask
+from tools.registry import TOOLS
 
 logger = logging.getLogger(__name__)
 
 StepType = Literal["user_message", "llm_call", "llm_error", "tool_call", "guard", "run_end"]
+
+MODEL_ERROR = "model_error"
+
+
+def word(name: str) -> str:
+    """A name as a turn's keyword columns hold it, so that one is never found inside another."""
+    return f" {name} "
 
 
 @dataclass
@@ -40,6 +48,21 @@ class Tracer:
             "duration_ms": round((now - began) * 1000, 1),
         }
         self.steps.append({"type": type, **timing, **details})
+
+    def keywords(self) -> dict[str, str]:
+        """The tools that ran, the errors met and the guards that stepped in."""
+        found: dict[str, list[str]] = {"tools": [], "errors": [], "guards": []}
+        for step in self.steps:
+            match step:
+                case {"type": "tool_call", "name": name, "error": error}:
+                    # The name of an unknown tool is the model's own text, and is not masked yet.
+                    found["tools"] += [name] if name in TOOLS else []
+                    found["errors"] += [error] if error else []
+                case {"type": "llm_error"}:
+                    found["errors"].append(MODEL_ERROR)
+                case {"type": "guard", "guard": guard} if guard != "confirmation":
+                    found["guards"].append(guard)
+        return {column: "".join(map(word, dict.fromkeys(names))) for column, names in found.items()}
 
     def masked_steps(self, *, keep: Collection[str]) -> list[dict[str, Any]]:
         """The steps as they may be stored. If masking fails, none of their content is."""

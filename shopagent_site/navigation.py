@@ -34,6 +34,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("tools.Ticket", "support_agent"),
             Entry("tools.OrderChange", "edit_location_alt"),
             Entry("conversations.Session", "forum"),
+            Entry("conversations.Turn", "timeline", _("Traces")),
         ],
     ),
     (

@@ -1,9 +1,11 @@
 """Handing a conversation to the support team."""
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from tools import audit
-from tools.models import Order, Shop, Ticket, TicketStatus, Urgency
+from tools.errors import Conflict
+from tools.models import Actor, Order, Shop, Ticket, TicketStatus, Urgency
 from tools.models.audit import BUYER
 
 MAX_SUMMARY = 4000
@@ -46,6 +48,16 @@ def open_ticket(
     if order:
         ticket.orders.add(order)
     return ticket, created
+
+
+@transaction.atomic
+def close_ticket(*, ticket: Ticket, actor: Actor) -> None:
+    """End a ticket. If staff held the conversation, the agent answers again."""
+    unfinished = Ticket.objects.of(ticket.shop).filter(pk=ticket.pk, status__in=UNFINISHED)
+    if not unfinished.update(status=TicketStatus.CLOSED):
+        raise Conflict(_("This ticket is already closed."))
+    old_status, ticket.status = ticket.status, TicketStatus.CLOSED
+    audit.record(ticket, "closed", actor=actor, old_status=old_status)
 
 
 def staff_hold(*, shop: Shop, session_key: str) -> bool:

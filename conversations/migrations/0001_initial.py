@@ -140,6 +140,10 @@ class Migration(migrations.Migration):
                 ),
                 ("cost", models.PositiveBigIntegerField(default=0, verbose_name="cost")),
                 ("latency_ms", models.PositiveIntegerField(default=0, verbose_name="latency")),
+                ("order_key", models.CharField(blank=True, max_length=64)),
+                ("tools", models.TextField(blank=True)),
+                ("errors", models.TextField(blank=True)),
+                ("guards", models.TextField(blank=True)),
                 (
                     "answered_proposal",
                     models.ForeignKey(
@@ -441,6 +445,14 @@ class Migration(migrations.Migration):
             model_name="turn",
             index=models.Index(
                 fields=["shop", "received_at"], name="conversatio_shop_id_ee68b6_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("order_key__gt", "")),
+                fields=["order_key"],
+                name="turns_by_order",
             ),
         ),
         migrations.AddConstraint(

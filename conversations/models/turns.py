@@ -76,6 +76,11 @@ class Turn(ShopOwned):
     # In millionths of the currency that the model's prices are given in.
     cost = models.PositiveBigIntegerField(_("cost"), default=0)
     latency_ms = models.PositiveIntegerField(_("latency"), default=0)
+    # What staff search and filter by, so that no list has to read a trace.
+    order_key = models.CharField(max_length=64, blank=True)
+    tools = models.TextField(blank=True)
+    errors = models.TextField(blank=True)
+    guards = models.TextField(blank=True)
 
     # True on the one instance, among all threads and processes, that set the turn running.
     claimed_here = False
@@ -99,6 +104,9 @@ class Turn(ShopOwned):
         indexes = [
             models.Index(fields=["sender", "received_at"]),
             models.Index(fields=["shop", "received_at"]),
+            models.Index(
+                fields=["order_key"], condition=Q(order_key__gt=""), name="turns_by_order"
+            ),
         ]
 
     def __str__(self) -> str:

@@ -190,6 +190,7 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "shop",
                 "verbose_name_plural": "shop",
+                "permissions": [("reveal_details", "Can show buyers' personal details")],
             },
         ),
         migrations.CreateModel(

@@ -36,6 +36,7 @@ class Shop(models.Model):
     class Meta:
         verbose_name = _("shop")
         verbose_name_plural = _("shop")
+        permissions = [("reveal_details", "Can show buyers' personal details")]
 
     def __str__(self) -> str:
         return self.name or "ShopAgent"

@@ -1,0 +1,82 @@
+"""A trace's steps, laid out as a timeline."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from conversations.models import Trace, Turn
+
+TITLES = {
+    "user_message": _("Buyer's message"),
+    "llm_call": _("Model call"),
+    "llm_error": _("Model error"),
+    "tool_call": _("Tool"),
+    "guard": _("Guard"),
+    "run_end": _("Reply"),
+}
+TONES = {"llm_call": "info", "llm_error": "bad", "tool_call": "good", "guard": "warn"}
+GUARDS = {
+    "grounding": _("Unsupported claim"),
+    "repetition": _("Repeated calls"),
+    "takeover": _("Staff took over"),
+}
+LABELS = {
+    "text": _("Text"),
+    "arguments": _("Arguments"),
+    "result": _("Result"),
+    "prefetched": _("Run ahead of the engine"),
+    "violations": _("What was unsupported"),
+    "proposal": _("Proposal"),
+    "refund": _("Refund"),
+    "message": _("Error"),
+    "answer": _("Text"),
+    "citations": _("Citations"),
+    "engine": _("Engine"),
+    "withheld": _("Withheld, since masking failed"),
+}
+# The step's own line shows these, or the turn's figures do.
+IN_THE_HEADING = {"type", "at_ms", "duration_ms", "name", "guard", "model", "ok", "error", "kind"}
+IN_THE_FIGURES = {"action", "stop_reason"}
+
+
+@dataclass(frozen=True)
+class Step:
+    type: str
+    title: str
+    name: str
+    outcome: str
+    tone: str
+    duration_ms: float
+    # Its place in the turn, in per cent.
+    start: float
+    length: float
+    details: list[tuple[str, Any]]
+
+
+def steps_of(turn: Turn) -> list[Step]:
+    try:
+        stored = turn.trace.steps
+    except Trace.DoesNotExist:
+        return []
+    ends = [step.get("at_ms", 0) + step.get("duration_ms", 0) for step in stored]
+    return [_step(step, whole_ms=max(ends) or 1) for step in stored]
+
+
+def _step(step: dict[str, Any], *, whole_ms: float) -> Step:
+    duration = step.get("duration_ms", 0)
+    return Step(
+        type=step["type"],
+        title=str(TITLES[step["type"]]),
+        name=step.get("name") or step.get("guard") or step.get("model") or "",
+        outcome=step.get("error") or step.get("kind") or "",
+        tone="bad" if step.get("error") else TONES.get(step["type"], ""),
+        duration_ms=duration,
+        start=round(min(100 * step.get("at_ms", 0) / whole_ms, 99), 1),
+        length=round(100 * duration / whole_ms, 1),
+        details=[
+            (str(LABELS.get(name, name)), value)
+            for name, value in step.items()
+            if value and name not in IN_THE_HEADING | IN_THE_FIGURES
+        ],
+    )

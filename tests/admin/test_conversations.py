@@ -1,0 +1,116 @@
+import pytest
+
+from conversations.admin.transcripts import TURNS_PER_PAGE
+from conversations.models import Session, Turn
+from tests.admin.staff import Staff, url_of
+from tests.chat import Chat
+from tests.factories import make_order, make_refund
+from tools.models import AuditEntry
+
+SESSIONS, TURNS = "conversations/session", "conversations/turn"
+PHONE = "13812345678"
+
+
+@pytest.fixture
+def session(chat):
+    make_order("A1001")
+    chat.say(f"Where is order A1001? Call me on {PHONE}.")
+    return Session.objects.get()
+
+
+def test_a_session_reads_as_a_conversation_with_its_steps(staff, session):
+    page = staff.open(session).text
+
+    assert "Where is order A1001?" in page
+    assert session.turns.get().tools.split()[0] in page
+
+
+def test_no_page_shows_a_phone_number_unasked(staff, session):
+    refund = make_refund("A1001", session=session.key)
+    records = [session, session.turns.get(), refund, refund.order]
+
+    for page in [staff.get(SESSIONS), staff.get(TURNS), *map(staff.open, records)]:
+        assert "Where is order A1001?" in page.text
+        assert PHONE not in page.text
+
+
+def test_revealing_needs_a_permission_and_is_audited(staff, session):
+    assert Staff.who_may("view_session").reveal(session).status_code == 403
+
+    assert PHONE in staff.reveal(session).text
+    entry = AuditEntry.objects.get(action="revealed")
+    assert (entry.actor_name, entry.details) == ("admin", {"session": session.key})
+
+
+def test_a_trace_stays_masked_when_revealed(staff, session):
+    assert PHONE not in staff.reveal(session.turns.get()).text
+
+
+def test_the_transcript_is_only_for_those_who_may_view_sessions(session):
+    refund = make_refund("A1001", session=session.key)
+
+    assert "Where is" not in Staff.who_may("view_refund").open(refund).text
+
+
+def test_a_buyers_markup_stays_text(staff, chat):
+    chat.say("<script>alert(1)</script>")
+    session = Session.objects.get()
+
+    pages = [staff.get(SESSIONS), staff.get(TURNS), staff.open(session), staff.reveal(session)]
+    for page in [*pages, staff.open(session.turns.get())]:
+        assert "&lt;script&gt;alert(1)" in page.text
+        assert "<script>alert(1)" not in page.text
+
+
+def test_sessions_and_turns_are_found_by_any_id(staff, session):
+    turn = session.turns.get()
+    Chat("B2").say("Hello")
+
+    for term in (turn.trace_id.hex, str(turn.trace_id), session.public_id, "#a1001", "B1"):
+        assert staff.rows(SESSIONS, q=term) == [session]
+        assert staff.rows(TURNS, q=term) == [turn]
+    assert staff.rows(TURNS, q="#") == []
+
+
+def test_session_order_and_refund_link_to_one_another(staff, session):
+    refund = make_refund("A1001", session=session.key)
+    records = {session, refund, refund.order}
+
+    for record in records:
+        page = staff.open(record).text
+        assert [other for other in records - {record} if url_of(other) not in page] == []
+
+
+def test_a_long_session_is_read_a_page_at_a_time(staff, chat, settings):
+    settings.SHOPAGENT_CHAT_RATE = "1000/min"
+    for number in range(1, TURNS_PER_PAGE + 2):
+        chat.say(f"Hello no. {number}!")
+    session = Session.objects.get()
+
+    latest = staff.open(session)
+    earlier = staff.open(session, until=latest.context["transcript"].earlier)
+
+    assert ("no. 1!" in latest.text, "no. 2!" in latest.text) == (False, True)
+    assert ("no. 1!" in earlier.text, "no. 2!" in earlier.text) == (True, False)
+
+
+def test_turns_are_filtered_by_what_happened_in_them(staff, session):
+    lookup = session.turns.get()
+    missing = Turn.objects.get(trace_id=Chat("B2").say("Where is order A1001?")["trace_id"])
+    Turn.objects.filter(pk=lookup.pk).update(latency_ms=4000)
+    Turn.objects.filter(pk=missing.pk).update(latency_ms=2000)
+
+    assert staff.rows(TURNS, tool=lookup.tools.split()[0]) == [missing, lookup]
+    assert staff.rows(TURNS, tool="create_refund") == []
+    assert staff.rows(TURNS, error="any") == staff.rows(TURNS, error="not_found") == [missing]
+    assert staff.rows(TURNS, latency_ms__gt=3000) == [lookup]
+    assert staff.rows(TURNS, release=lookup.release_id) == [missing, lookup]
+    assert staff.rows(TURNS, guard="any") == staff.rows(TURNS, stop_reason="max_steps") == []
+
+
+def test_a_misread_message_opens_the_example_form(staff, chat):
+    chat.say("tea & cups?")
+
+    link = "/admin/conversations/intentexample/add/?text=tea%20%26%20cups%3F"
+    assert link in staff.open(Session.objects.get()).text
+    assert "tea &amp; cups?" in staff.client.get(link).text

@@ -1,0 +1,3 @@
+from tools.admin import changes, orders, photos, refunds, tickets
+
+__all__ = ["changes", "orders", "photos", "refunds", "tickets"]

@@ -1,0 +1,35 @@
+"""The words and colours in which pages show statuses and audit actions."""
+
+from django.utils.translation import gettext_lazy as _
+
+# Amber waits for staff, blue for somebody else. Whatever is missing here is grey.
+TONES = {
+    **dict.fromkeys(["in_review", "approved", "requested", "open", "max_steps"], "warn"),
+    **dict.fromkeys(["awaiting_return", "awaiting_cancellation", "paying", "pending"], "info"),
+    **dict.fromkeys(["shipped", "claimed", "with_staff"], "info"),
+    **dict.fromkeys(["paid", "applied", "delivered", "final_answer", "confirmed"], "good"),
+    **dict.fromkeys(["failed", "unknown", "model_error", "empty_answer", "high"], "bad"),
+}
+
+ACTIONS = {
+    "opened": _("Opened"),
+    "approved": _("Approved"),
+    "approved_less": _("Approved for less"),
+    "rejected": _("Rejected"),
+    "withdrawn": _("Withdrawn"),
+    "tracking_given": _("Return tracking number given"),
+    "received": _("Goods received"),
+    "paid": _("Paid"),
+    "held": _("Held: the order no longer covers it"),
+    "requested": _("Requested"),
+    "replaced": _("Replaced by a newer request"),
+    "applied": _("Applied"),
+    "overtaken": _("Too late for the order"),
+    "cancelled": _("The order was cancelled"),
+    "not_cancelled": _("The order was not cancelled"),
+    "closed": _("Closed"),
+    "settings_changed": _("Settings changed"),
+    "key_created": _("API key created"),
+    "key_revoked": _("API key revoked"),
+    "revealed": _("Personal details shown"),
+}
