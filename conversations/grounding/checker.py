@@ -18,7 +18,8 @@ _RAW = re.compile(
       \{ \s{0,9} (?: ["'][\w ]{1,40}["']\s?: | $ | \{ ) | "[a-z_]{2,40}":\s?["\d\[{tfn]
     | ```(?:json|tool) | <\| | </?(?:tool|function|think|facts|context)\w{0,20}[ >=]
     | \{[a-z_]{3,30}\}
-    | \[ (?i:(?:your|insert|order|tracking|customer|refund)[ _][a-z _]{2,24}|amount|date|name) \] (?!\()
+    | \[ (?i:(?:your|insert|order|tracking|customer|refund)[ _][a-z _]{2,24}|amount|date|name)
+      \] (?!\()
     | _ (?<=[a-z]_) (?:order|orders|shipping|policy|refund|status|address|stock|to_human) \(
     """,
     re.VERBOSE,

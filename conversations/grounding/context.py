@@ -19,7 +19,8 @@ ATTRIBUTION = cue(
     "you'd like, you would like, you want, you wanted, you need, you recall, you're saying",
     "your message, your request for, according to you, sounds like, i understand, i hear",
     "您说, 你说, 您提到, 你提到, 您提供, 你提供, 您所说, 您反馈, 您反映, 您描述, 您输入, 您给的",
-    "您发的, 您问, 您想, 您希望, 您要求, 您期望, 您表示, 您认为, 您记得, 您提出, 您刚才, 理解您, 了解到您",
+    "您发的, 您问, 您想, 您希望, 您要求, 您期望, 您表示, 您认为, 您记得, 您提出, 您刚才, 理解您",
+    "了解到您",
 )
 DENIAL = cue(
     "not, no, cannot, can't, couldn't, don't, doesn't, didn't, isn't, wasn't, won't, unable",

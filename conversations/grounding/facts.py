@@ -37,6 +37,7 @@ class Subject:
         self.amounts: dict[str, list[Decimal]] = {}
         self.dates: dict[str, list[date]] = {}
         self.lines: list[tuple[Decimal, int]] = []
+        self.prices: dict[str, Decimal] = {}
         self.texts: dict[str, list[str]] = {}
 
     def knows(self, key: Key) -> bool:
@@ -144,6 +145,7 @@ class Facts:
             subject.status = _STATUS_BY_REFUSAL.get(data.get("reason", ""), subject.status)
         if _DECIMAL.fullmatch(str(data.get("unit_price"))):
             subject.lines.append((Decimal(data["unit_price"]), int(data.get("quantity", 1))))
+            subject.prices[str(data.get("title", "")).lower()] = Decimal(data["unit_price"])
         return subject
 
 

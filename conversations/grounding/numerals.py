@@ -13,7 +13,8 @@ _ZH_UNITS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1
 _ZH = f"[{''.join(_ZH_DIGITS)}{''.join(_ZH_UNITS)}]"
 _ZH_NUMBER = re.compile(
     rf"""
-    ({_ZH} (?<![周期拜每这那哪同某第统唯几数\d].) (?<![的前后]一) {_ZH}{{0,11}} (?:点{_ZH}{{1,2}}(?=元))?)
+    ({_ZH} (?<![周期拜每这那哪同某第统唯几数\d].) (?<![的前后]一)
+     {_ZH}{{0,11}} (?:点{_ZH}{{1,2}}(?=元))?)
     (?= [到至\-~]{_ZH}{{1,4}}(?:个|天|周|日|小时) | [天日号元圆折件年周角毛] | (?<!一)块 | 块钱
       | 个?(?:工作日|自然日|月|星期|礼拜|小时) | 分钟 | 美元 )
     """,
@@ -22,36 +23,34 @@ _ZH_NUMBER = re.compile(
 _ZH_HOUR = re.compile(rf"(?<=[午上晨晚]){_ZH}{{1,3}}(?=[点时])")
 _ZH_PERCENT = re.compile(rf"百分之({_ZH}{{1,4}}|\d{{1,3}})")
 _ZH_CHANGE = re.compile(
-    rf"(?<![\d.])(\d{{1,9}})(?:块([1-9一二两三四五六七八九])[毛角]?(?![\d件个天])|元(\d)[角毛])"
+    r"(?<![\d.])(\d{1,9})(?:块([1-9一二两三四五六七八九])[毛角]?(?![\d件个天])|元(\d)[角毛])"
 )
 _ZH_FRACTIONS = {"半个月": "15天", "半个小时": "30分钟", "半小时": "30分钟", "半年": "6个月"}
 _ZH_NUMERAL = re.compile(f"{_ZH}|[半块角毛]")
 
-_EN_VALUES = {
-    word: value
-    for value, word in enumerate(
-        "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
-        " fifteen sixteen seventeen eighteen nineteen".split()
-    )
-} | {
-    word: tens * 10
-    for tens, word in enumerate("twenty thirty forty fifty sixty seventy eighty ninety".split(), 2)
-}
+_EN_SMALL = (
+    "zero, one, two, three, four, five, six, seven, eight, nine, ten, eleven, twelve, thirteen,"
+    " fourteen, fifteen, sixteen, seventeen, eighteen, nineteen"
+)
+_EN_TENS = "twenty, thirty, forty, fifty, sixty, seventy, eighty, ninety"
+_EN_VALUES = {word: value for value, word in enumerate(_EN_SMALL.split(", "))}
+_EN_VALUES |= {word: tens * 10 for tens, word in enumerate(_EN_TENS.split(", "), 2)}
 _EN_WORDS = frozenset([*_EN_VALUES, "hundred", "thousand"])
 _EN = f"(?:{'|'.join(_EN_WORDS)})"
 _EN_UNIT = (
     "(?:(?:more|full|business|working|calendar)[ -])?"
-    "(?:(?:day|hour|week|month|year|minute|dollar|euro|pound|item|unit)s?|yuan|rmb|percent|left)"
+    "(?:(?:day|hour|week|month|year|minute|cent|dollar|euro|pound|item|unit)s?|yuan|rmb|percent|left)"
 )
 _EN_NUMBER = re.compile(
     rf"\b{_EN}(?:(?:[ -]|(?<=hundred) and ){_EN}){{0,6}}"
     rf"(?=(?: (?:to|or|and) {_EN})?[ -]{_EN_UNIT}\b)"
 )
 _EN_ARTICLE = re.compile(
-    r"\b(?:(within|in|about|around|for|than|takes?|to|have|has|over|after) )an? "
+    r"\b(?:(within|in|about|around|for|than|takes?|to|have|has|over|under|after|been) )an? "
     r"(?=(?:business |working )?(?:day|hour|week|month|year)\b)"
 )
-_EN_SPANS = {"a fortnight": "14 days", "a couple of days": "2 days", "half an hour": "30 minutes"}
+_EN_SPANS = {"a fortnight": "14 days", "half an hour": "30 minutes"}
+_EN_CENTS = re.compile(r"\b(\d{1,9}) (dollars?|euros?),? (?:and )?(\d\d?) cents")
 _WORD = re.compile("[a-z]+")
 
 
@@ -60,8 +59,12 @@ def spell_in_digits(text: str) -> str:
     words = set(_WORD.findall(text))
     if "a" in words or "an" in words:
         text = _EN_ARTICLE.sub(r"\1 1 ", _replace_all(text, _EN_SPANS))
+    if "couple" in words:
+        text = re.sub(r"(?:\ba )?couple (?:of )?(?=(?:business )?(?:day|hour|week))", "2 ", text)
     if not _EN_WORDS.isdisjoint(words):
         text = _EN_NUMBER.sub(lambda found: str(_english(found[0])), text)
+    if "cents" in words:
+        text = _EN_CENTS.sub(lambda found: f"{found[1]}.{found[3]:0>2} {found[2]}", text)
     if not text.isascii() and _ZH_NUMERAL.search(text):
         text = _ZH_PERCENT.sub(lambda found: f"{_chinese(found[1])}%", text)
         text = _ZH_HOUR.sub(lambda found: _chinese(found[0]), _replace_all(text, _ZH_FRACTIONS))

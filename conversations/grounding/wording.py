@@ -23,13 +23,13 @@ _REWRITES = {
     **dict.fromkeys("*`\\\u200b\u200c\u200d\u2060\ufeff\u00ad", ""),
 }
 _REWRITTEN = re.compile(f"[{re.escape(''.join(_REWRITES))}]")
-_STARRED_DIGITS = re.compile(r"\*\*\*+(?=\d)(?<=\w\*\*\*\*)|\*(?<=\d\*)(?=\d)")
+_STARRED_DIGITS = re.compile(r"\*(?<=\w\*)\*{3,12}(?=\d)|\*(?<=\d\*)(?=\d)")
 _UNDERSCORES = re.compile(r"_(?:(?<![a-z0-9]_)|(?![a-z0-9]))")
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _CLAUSE_BREAK = re.compile(
     r", (?!20\d\d\b(?![.\d]))|,(?!\d)|;|—| - (?=(?:i|we|it|you|your|the)\b)|但是?|不过|所以|因此"
     r"| (?:but|so|while(?! i )|whereas|although|though|because|since(?! \d)) "
-    r"| and (?=(?:i|we|it|you|your|they|a|an|the|is|has|was|will|should|can)\b)"
+    r"| and (?=(?:i|we|it|you|your|they|a|an|no|the|is|has|was|will|should|can)\b)"
 )
 # No clause that a person writes is this long, and the bound keeps every look around it constant.
 REACH = 160
@@ -106,7 +106,7 @@ class Sentence:
         return self._has[pattern]
 
     def asks(self, position: int) -> bool:
-        """Whether a position lies in a question. In "It has shipped, anything else?" it does not."""
+        """Whether a position lies in a question. In "Shipped, anything else?" it does not."""
         if not self.text.endswith(("?", "吗", "吗。")):
             return False
         last_clause = self.clause_span(position)[1] == len(self.text)

@@ -174,3 +174,9 @@ def test_masking_copies_and_is_stable(value):
     masked = mask(value)
     assert json.dumps(value) == before
     assert mask(masked) == masked
+
+
+def test_a_number_spared_once_is_masked_where_it_is_not_known():
+    assert mask(["13600136000"], keep={"13600136000"}) == ["13600136000"]
+    assert mask({"order_id": "13600136000"}) == {"order_id": "13600136000"}
+    assert mask(["13600136000"]) == ["[phone]"]

@@ -47,7 +47,8 @@ _LABEL = re.compile(
       | (?P<id> 身份证|证件|护照|\b(?:id[ _]?card|national[ ]id|passport|ssn) )
       | (?P<card> 卡号|银行卡|信用卡|储蓄卡|账号|帐号|\b(?:card|account) )
     )
-    (?:号码?|[ _]?(?:number|no\.?|id))? [ ]? (?:是|为|改成|改为|is)? [ :=\#"'(]{0,4} (?-i:[A-Z]{0,2}) \Z
+    (?:号码?|[ _]?(?:number|no\.?|id))? [ ]? (?:是|为|改成|改为|is)?
+    [ :=\#"'(]{0,4} (?-i:[A-Z]{0,2}) \Z
     """,
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )

@@ -11,9 +11,8 @@ from tools.masking.spans import Span, replace_spans
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _NARROW |= dict.fromkeys(map(ord, "\u3000\u00a0\u2009\u202f\u200b"), ord(" "))
 _NARROW |= dict.fromkeys(map(ord, "\u2010\u2011\u2012\u2013\u2014\u2212"), ord("-"))
-_WIDE = re.compile(
-    "[{}]+".format(re.escape("".join(chr(c) for c in _NARROW if chr(c) not in "，？！；")))
-)
+# Sentence punctuation is left out: it is common, and no part of anything private.
+_WIDE = re.compile(f"[{''.join(chr(wide) for wide in _NARROW if chr(wide) not in '，？！；')}]+")
 
 _DOMAIN = re.compile(r"@(?:[^\W_一-鿿][\w\-]{0,62}\.){1,8}[A-Za-z]{2,24}")
 _MAILBOX_REVERSED = re.compile(r"[A-Za-z0-9À-ɏ._%+'\-]{0,63}[A-Za-z0-9À-ɏ_]|[一-鿿]{1,4}")
@@ -34,7 +33,7 @@ _SECRET = re.compile(
 )
 _SECRET_HINTS = (
     *("bearer", "key", "basic", "token", "secret", "passw", "密码", "://"),
-    *("sk-", "k_", "whsec_", "shp", "ghp_", "eyj", "aiza"),
+    *("sk-", "sk_", "rk_", "whsec_", "shp", "ghp_", "eyj", "aiza"),
 )
 _TOKEN_CHARACTERS = re.compile(r"[A-Za-z0-9_\-]{0,40}")
 

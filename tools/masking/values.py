@@ -21,23 +21,23 @@ _KEYS = {
     "secret": "password|passwd|secret(?:_key)?|token(?!s)|api_?key|authorization|cookie|密码",
     "spared": "order_?id|order(?=_n)|tracking|waybill|sku|(?:trace|refund|proposal)_id|单号",
 }
-_KEY = re.compile(
-    "(?<![a-z])(?:{})(?:_?(?:number|num|no)|号码?)?(?:e?s)?_?\\d?$".format(
-        "|".join(f"(?P<{kind}>{names})" for kind, names in _KEYS.items())
-    )
-)
+_KINDS = "|".join(f"(?P<{kind}>{names})" for kind, names in _KEYS.items())
+_KEY = re.compile(rf"(?<![a-z])(?:{_KINDS})(?:_?(?:number|num|no)|号码?)?(?:e?s)?_?\d?$")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[ .\-]")
 # JSON that is cut short, or quoted within prose, cannot be parsed but still names its fields.
 _QUOTED_KEY = re.compile(r'"([\w\-]{2,40})": ?')
 _QUOTED_VALUE = re.compile(r'"(?:[^"\\]|\\.)*+"?|\d+|\{[^{}]*+\}?|\[[^\[\]]*+\]?')
-_SHORTEST_PRIVATE_TEXT = 5
 _SMALLEST_PRIVATE_NUMBER = 10**10
+
+# Passages, titles and statuses recur in every trace. Only text with nothing private is remembered.
+_harmless: set[str] = set()
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 4096, 1000
 
 
 def mask(value: Any, *, keep: Collection[str] = ()) -> Any:
     """A masked copy of a JSON-like value. `keep` holds order and tracking numbers to spare."""
     if isinstance(value, str):
-        return value if len(value) < _SHORTEST_PRIVATE_TEXT else _mask_string(value, keep)
+        return value if value in _harmless else _mask_and_remember(value, keep)
     if isinstance(value, int) and value >= _SMALLEST_PRIVATE_NUMBER:
         masked = mask_text(str(value), keep=keep)
         return value if masked.isdigit() else masked
@@ -53,11 +53,24 @@ def mask(value: Any, *, keep: Collection[str] = ()) -> Any:
     return value if masked == text else masked
 
 
+def _mask_and_remember(text: str, keep: Collection[str]) -> str:
+    masked = _mask_string(text, ())
+    if masked != text:
+        return _mask_string(text, keep) if keep else masked
+    if len(text) <= _LONGEST_REMEMBERED:
+        if len(_harmless) >= _MOST_REMEMBERED:
+            _harmless.clear()
+        _harmless.add(text)
+    return text
+
+
 def _mask_mapping(mapping: Mapping[Any, Any], keep: Collection[str]) -> dict[Any, Any]:
     masked = {}
     for key, value in mapping.items():
         name, kind = _read_key(key)
-        if kind is None:
+        if kind in (None, "spared") and type(value) is str and value in _harmless:
+            masked[name] = value
+        elif kind is None:
             masked[name] = mask(value, keep=keep)
         elif kind == "spared":
             masked[name] = mask(value, keep=[*keep, *_identifiers(value)])

@@ -1,5 +1,6 @@
 """Which records of refunds, changes and tickets make a claim of action true."""
 
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -33,8 +34,11 @@ _CHANGES = {
 _WITH_STAFF = {"in_review", "requested", "failed", "unknown"}
 _A_REQUEST = cue("refund, request, review, cancellation, change, it, 退款, 申请, 审核, 取消, 修改")
 _PROCESSING = cue("processed, processing, 处理, 办理")
+_WHOLE_ORDER = re.compile(r"order.* (?:fully|in full)|(?:whole|entire) order|订单.*全额|整单")
+_AMOUNT_FOLLOWS = re.compile(r", ?(?:退款)?(?:金额|共计?|合计|for|totall?ing|amount)")
 _A_PART = cue(
-    "other, second, rest, remaining, part, fee, shipping, one of, only, 只, 另, 其余, 剩, 部分, 运费"
+    "other, second, rest, remaining, part, fee, shipping, one of, only, 只, 另, 其余, 剩, 部分",
+    "运费",
 )
 
 
@@ -50,9 +54,11 @@ def action_happened(context: Context, claim: Claim, order: Key | None) -> bool:
         statuses = statuses if claim.mood == "done" else statuses | {"requested"}
         changes = _of_order(facts.records.changes, order)
         return any(row["kind"] in kinds and row["status"] in statuses for row in changes)
+    requests = [*_of_order(facts.records.refunds, order), *_of_order(facts.records.changes, order)]
+    if claim.name == "anything_granted":
+        return any(row["status"] in _GRANTED | {"applied"} for row in requests)
     if facts.records.ticket_open or claim.name == "handoff":
         return facts.records.ticket_open
-    requests = [*facts.records.refunds, *facts.records.changes]
     if claim.name == "passed_on":
         # A refund or a change that waits for staff has been passed to them too.
         waiting = any(row["status"] in _WITH_STAFF for row in requests)
@@ -85,10 +91,22 @@ def _refund_fits(context: Context, claim: Claim, order: Key | None) -> bool:
     if "paid" in statuses:
         subjects = context.facts.about(order)
         amounts += {a for s in subjects for a in s.amounts.get("refunded_by_shop", [])}
-    stated = [f.readings[0][1] for f in context.figures_in_clause(claim.position, "amount")]
+    stated = _stated_amounts(context, claim.position)
+    totals = [t for s in context.facts.about(order) for t in s.amounts.get("total", [])]
+    if order and not stated and _WHOLE_ORDER.search(context.sentence.clause(claim.position)):
+        fees = [f for s in context.facts.about(order) for f in s.amounts.get("shipping_fee", [])]
+        return bool(amounts) and sum(amounts) >= sum(totals[:1]) - sum(fees[:1])
     if stated == [0]:
         return not amounts
     return bool(amounts) and (not stated or not {*amounts, sum(amounts)}.isdisjoint(stated))
+
+
+def _stated_amounts(context: Context, position: int) -> list[Decimal]:
+    figures = context.figures_in_clause(position, "amount")
+    end = context.sentence.clause_span(position)[1]
+    if not figures and (follows := _AMOUNT_FOLLOWS.match(context.sentence.text, end)):
+        figures = context.figures_in_clause(follows.end() - 1, "amount")
+    return [figure.readings[0][1] for figure in figures]
 
 
 def _of_order(rows: Sequence[Mapping[str, Any]], order: Key | None) -> list[Mapping[str, Any]]:

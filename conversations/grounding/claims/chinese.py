@@ -19,7 +19,8 @@ _BETWEEN = rf"{_ADVERBS}(?:[于在由将把按从向随跟和与通][^已未]{{1
 _DONE = re.compile(rf"(?:已|刚刚?)(?:[^已未将会]{{1,20}}并且?)?{_BETWEEN}")
 _DENIED = re.compile(rf"(?:未|没有?){_ADVERBS}\Z")
 _UNDERWAY = re.compile(
-    rf"(?:正在?|马上|立即|立刻|这就|现在就?|我来|我先|稍后|我们?[会将]|即将|(?:我|这边)(?=[帮为给])){_BETWEEN}"
+    rf"(?:正在?|马上|这就|即将|我们?(?:[来先会将]|现在就?|立[即刻]|稍后)"
+    rf"|(?:我|这边|现在就?|立[即刻]|稍后)(?=[帮为给])){_BETWEEN}"
 )
 _EXPECTED = re.compile(rf"(?:将|会|预计){_BETWEEN}")
 _JOINED = re.compile(rf"[^已未]{{0,12}}(?:并且?|且|、){_ADVERBS}\Z")

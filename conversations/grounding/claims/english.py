@@ -20,16 +20,18 @@ _AUXILIARIES = re.compile(
       | (?P<denied> (?:\b(?:has|have|had|was|were)|'ve)(?:n't|[ ]not|[ ]never)(?:[ ]been)?
           | \bnot[ ]been )
       | (?P<negative> n't | \bnot )
-      | (?P<promise> (?: \b(?:i|we)(?:'ll|[ ]will|[ ]shall|(?:'m|'re|[ ]am|[ ]are)[ ](?:going|about)[ ]to)
+      | (?P<promise> (?: \b(?:i|we)(?:'ll|[ ]will|[ ]shall)
+                       | \b(?:i|we)(?:'m|'re|[ ]am|[ ]are)[ ](?:going|about)[ ]to
                        | \blet[ ]me | \bwhile[ ]i )
           (?P<causative> [ ](?:get|have)[ ][\w\# ]{2,30} )? )
-      | (?P<achieved> \b(?:i|we)(?:'ve|[ ]have|[ ]was|[ ]were)?[ ](?:managed|(?:been[ ])?able)[ ]to )
+      | (?P<achieved> \b(?:i|we)(?:'ve|[ ]have|[ ]was|[ ]were)?
+          [ ](?:managed|(?:been[ ])?able)[ ]to )
       | (?P<speaker_is> \b(?:i|we)(?:'m|'re|[ ]am|[ ]are|'ll[ ]be|[ ]will[ ]be) )
       | (?P<underway> (?:\b(?:is|are)|'s|'re)[ ]being )
       | (?P<expected> (?:\bwill|'ll|\bshould)[ ]be )
       | (?P<future> \bwill | 'll | \bshould )
-      | (?P<past> (?:\b(?:has|have|had|was|were|got|i|we)|'ve)(?:[ ]been)? | 's[ ]been
-          | \b(?:marked|shows?|showing|listed|recorded)(?:[ ]it)?[ ]as )
+      | (?P<past> (?:\b(?:has|have|had|was|were|got|i|we)|'ve)(?:[ ]been)? | 's[ ]been )
+      | (?P<shown> \b(?:marked|shows?|showing|listed|recorded)(?:[ ]it)?[ ]as )
       | (?P<present> \b(?:is|are|remains|shows|says) | 's | 're )
       | (?P<joined> \b(?:and|then) )
     ) [ ] \Z
@@ -47,13 +49,25 @@ _ACTOR = re.compile(
     + r" \Z"
 )
 _OBJECT = re.compile(r" (?:your|the|it|you|this|a|an|order)\b| [¥$€£]")
+_NEGATION = re.compile(r"n't|\b(?:not|never|will|be)\b")
 _NOW = cue("now, already, currently, still")
 _RULE = cue("within, automatically, first, policy, each, every, any, always, days, hours, weeks")
 _DEFINITE = re.compile(
     r"\b(?:your|it|this|that|they|both|you|status|the(?! shipping| fee| cost))\b|\d"
     r"|^(?:is|are|which) "
 )
-_INTRANSITIVE = ("arrived", "failed", "went through", "landed", "shipped", "left ", "expired")
+_HOW = re.compile(r" (?:back )?(?:to|via|by|through|using|from) (?!you\b)")
+_INTRANSITIVE = (
+    "arrived",
+    "failed",
+    "went through",
+    "landed",
+    "shipped",
+    "left ",
+    "expired",
+    "reached ",
+    "cleared",
+)
 _NO_SUBJECT_BEFORE = re.compile(r"\b(?:a|an|the|your|for|of|be|to|get|any|all|and|or) \Z")
 _NOT_A_DELIVERY = re.compile(r" (?:at|in|damaged|broken|faulty|with|late|cracked|defective)\b")
 _HOME = cue("your, account, card")
@@ -62,7 +76,7 @@ _OBJECT_AND_NOW = re.compile(r" (?:you (?:to|now|with)|.{1,60} now\b)")
 # Headline style, as in "Refund approved." and "Status: delivered".
 _LABEL_BEFORE = re.compile(
     r"(?:^|[^\w\s'] ?|\d |\b(?:refund|order|address|ticket|request|cancellation|parcel|package"
-    r"|change|item|amount|payment) )\Z"
+    r"|change|item|amount|payment|money) )\Z"
 )
 _LABEL_AFTER = re.compile(
     r" ?(?:$|[^a-z ]|(?:on|at|to|via|by|with|in|and|for|successfully|yesterday|today|last)\b)"
@@ -96,6 +110,8 @@ def _participle(use: Use, form: str | None, lead: str) -> Mood | None:
     match form:
         case "past":
             return "done"
+        case "shown":
+            return None if _NEGATION.search(lead) else "done"
         case "denied" | "underway" | "expected":
             return form
         case "negative":
@@ -119,11 +135,13 @@ def _shared_auxiliary(use: Use, lead: str) -> Mood | None:
 def _is_about_now(use: Use) -> bool:
     """The present tense also states rules: "refunds are paid within three days"."""
     before = use.before
-    if _NOW.search(before):
+    if _NOW.search(before) or (use.word == "on its way" and before.startswith("a ")):
         return True
     if is_conditional(use.sentence, use.start) or _RULE.search(before + " " + use.after):
         return False
-    return "your" in before if use.sentence.citations else bool(_DEFINITE.search(before))
+    if use.sentence.citations or (before.startswith("the ") and _HOW.match(use.after)):
+        return "your" in before
+    return bool(_DEFINITE.search(before))
 
 
 def _is_simple_past(use: Use, lead: str) -> bool:

@@ -39,20 +39,23 @@ _SUBORDINATE = cue(
     "provided, in case, suppose, make sure, ensure, check that, verify, why, only, hope, should it",
     "no, nothing, none, neither, nor, cannot, can't, couldn't, don't, doesn't, unable, not able",
     "sometimes, often, occasionally, usually, possible, perhaps, maybe, not sure, not that",
-    "如果, 若, 如, 一旦, 假如, 要是, 倘若, 是否, 能否, 有没有, 只要, 只有, 除非, 等到, 当, 对于, 凡",
+    "waiting for, waiting on, to confirm, to see, to check, assuming, in the event",
+    "如果, 若, 如, 一旦, 假如, 要是, 倘若, 是否, 能否, 有没有, 只要, 只有, 除非, 等到, 当, 对于",
+    "凡",
     "无法, 不能, 不可, 不会, 不支持, 不代表, 不等于, 不是, 并非, 确保, 没办法, 可能, 有时, 仅限",
     "没有查到, 未查到, 没有看到, 未显示, 没有显示, 没有任何",
 )
 # Anywhere near a promise or a verb in the present tense, these make it a rule or an offer.
 _CONDITION = cue(
     "if, once, when, after, until, unless, as soon as, as long as, provided, in that case, then",
+    "should you, assuming, in the event, with your, in which case",
     "otherwise, upon, subject to, depending, usually, normally, typically, generally, always",
     "如果, 若, 如需, 如有, 如您, 如遇, 一旦, 假如, 的话, 只要, 否则, 后, 通常, 一般, 届时, 时",
     "即可, 才",
 )
 _REQUEST = cue(
     "please, tell me, let me know, just, give me, send me, share, provide, confirm, reply, say",
-    "请, 告诉, 提供, 麻烦, 回复, 确认",
+    "i can, i could, 请, 告诉, 提供, 麻烦, 回复, 确认, 可以",
 )
 # Phrases that only contain one of the words above.
 _LOOK_ALIKES = cue(

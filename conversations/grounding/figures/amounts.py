@@ -19,12 +19,14 @@ _WORKING = cue(
     "together, combined, altogether, in all, in total, both, apart from, except, leaves, leaving",
     "than, cheaper, extra, save, saved, subtract, subtracting, add, adding, 比, 便宜, 贵, 省",
     "otherwise, not refunded, non-refundable, short, away, over, above, under, below, -, +, =",
-    "扣, 减, 加, 不含, 含, 除, 剩, 余, 差, 多, 少, 还可, 还能, 优惠前, 优惠后, 折后, 分摊, 合计, 共, 不退",
+    "扣, 减, 加, 不含, 不算, 不包, 去掉, 含, 除, 剩, 余, 差, 多, 少, 还可, 还能, 优惠前, 优惠后",
+    "折后, 分摊, 合计, 共, 不退",
 )
 # An amount straight after one of these names must be that field of the result, if it has one.
 _NAMED = re.compile(
     r"""
-    (?: (?P<total> order[ ]total|total[ ](?:paid|for[ ](?:this|your|the)[ ]order)|订单总?金?额|订单总价|实付款?(?:金额)? )
+    (?: (?P<total> order[ ]total|total[ ](?:paid|for[ ](?:this|your|the)[ ]order)
+          |订单总?金?额|订单总价|实付款?(?:金额)? )
       | (?P<shipping_fee> shipping(?:[ ](?:fee|cost|charge))?|运费|邮费 )
       | (?P<discount> discount|优惠(?:金额|了)? )
       | (?P<amount> refund(?:[ ](?:amount|total))?|退款金额|可退(?:金额|款)? )
@@ -32,6 +34,7 @@ _NAMED = re.compile(
     """,
     re.VERBOSE,
 )
+_TITLE_WORD = re.compile("[a-z]{3,}|[一-鿿]{2,}")
 _MOST_AMOUNTS = 12
 _CENT = Decimal("0.01")
 
@@ -43,6 +46,8 @@ def amount_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
         return _written_as(context, figure)
     if named := _named_amounts(context, figure, subjects):
         return key[1] in named or key in context.facts.in_passages
+    if _is_another_items_price(context, figure, subjects):
+        return False
     if not key[1] or any(s.knows(key) or key[1] in _goods(s) for s in subjects):
         return True
     if key in context.facts.in_passages or key in context.told:
@@ -66,6 +71,26 @@ def _named_amounts(context: Context, figure: Figure, subjects: list[Subject]) ->
     ):
         return set()
     return {*amounts, *_sums(amounts[:_MOST_AMOUNTS])}
+
+
+def _is_another_items_price(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
+    prices = {title: price for subject in subjects for title, price in subject.prices.items()}
+    amount = figure.readings[0][1]
+    if len(prices) < 2 or amount not in prices.values():
+        return False
+    if len(context.figures_in_clause(figure.start, "amount")) > 1:
+        return False
+    clause = context.sentence.clause(figure.start)
+    named = [t for t in prices if any(word in clause for word in _TITLE_WORD.findall(t))]
+    if len(named) != 1 or not prices[named[0]] or _WORKING.search(clause):
+        return False
+    also_a_field = any(
+        amount in amounts
+        for subject in subjects
+        for field, amounts in subject.amounts.items()
+        if field != "unit_price"
+    )
+    return bool(amount % prices[named[0]]) and not also_a_field
 
 
 def _in_currency(figure: Figure, currencies: Iterable[str]) -> bool:

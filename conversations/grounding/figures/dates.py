@@ -20,8 +20,10 @@ _EVENTS = {
 }
 _ARRIVAL = cue(
     "arrive, arrives, arriving, arrival, deliver, delivery, be delivered, be there, be with you",
-    "get it, get there, reach, receive it, have it, ship, ships, be shipped, go out, expect, expected",
+    "get it, get there, reach, receive it, have it, ship, ships, be shipped, go out, expect",
+    "expected",
     "be credited, be paid, be refunded, land, show up, appear, in your account, due, eta",
+    "call you, contact you, email you, get back, be in touch, reply, respond, 联系您, 回复您",
     "送达, 送到, 到达, 到货, 能到, 就到, 可到, 会到, 到账, 派送, 预计, 收到, 发货, 发出",
 )
 _FUTURE = cue(
@@ -29,17 +31,29 @@ _FUTURE = cue(
 )
 _DEADLINE = cue(
     "until, till, through, deadline, last day, window, period, expire, expires, expired, return",
-    "returns, returned, 截止, 期限, 到期, 过期, 最后, 最晚, 最迟, 退货, 退换, 申请, 无理由, 有效期, 售后",
+    "returns, returned, 截止, 期限, 到期, 过期, 最后, 最晚, 最迟, 退货, 退换, 申请, 无理由",
+    "有效期, 售后",
 )
 _ELAPSED = cue(
     "ago, since, it's been, it has been, have passed, has passed, past, late, overdue, earlier",
-    "old, been in, was delivered, 天前, 小时前, 周前, 月前, 已经, 已过, 过去, 过了, 至今, 距, 超, 已有, 已签收",
+    "old, been in, was delivered, 天前, 小时前, 周前, 月前, 已经, 已过, 过去, 过了, 至今, 距, 超",
+    "已有, 已签收",
 )
 _BETWEEN_EVENTS = cue("took, later, days after, day after, 用了, 历时, 用时, 耗时")
 _REMAINING = cue("left, remaining, remain, more, still have, another, to go, 还剩, 还有, 剩余")
-_DAY_WORD = re.compile(any_of(RELATIVE_DAYS, WEEKDAYS))
+_REFUND = cue("refund, refunds, refunded, money, funds, 退款, 到账, 退回, 款项")
+_PAYOUT = cue("take, takes, processed, completed, credited, issued, paid, arrive, 到账, 退回")
+_SHIPPING = cue(
+    "ship, ships, shipped, shipping, dispatch, dispatched, arrive, arrives, deliver",
+    "delivery takes",
+    "be delivered, are delivered, delivery time, transit, 发货, 发出, 送达, 送到, 配送, 到货, 能到",
+)
+_DAY_WORD = re.compile(
+    any_of(RELATIVE_DAYS, WEEKDAYS, "next week, this weekend, by the weekend, 下周, 这周末")
+)
 _OFFER = cue("if, can, could, may, like to, want to, 如果, 若, 可以申请, 如")
-_EVENT_VERB = re.compile("|".join(p.pattern for p in (*_EVENTS.values(), _ARRIVAL)))
+_ENDS = cue("deadline, last day, expire, expires, expired, ends, closes, 截止, 到期, 最后")
+_EVENT_VERB = re.compile("|".join(p.pattern for p in (*_EVENTS.values(), _ARRIVAL, _ENDS)))
 
 
 def date_is_backed(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
@@ -65,7 +79,7 @@ def period_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
     key, sentence, facts = figure.readings[0], context.sentence, context.facts
     if any(subject.knows(key) for subject in subjects):
         return True
-    if key in facts.in_passages or key in context.told:
+    if (key in facts.in_passages and _policy_is_about_it(context, figure)) or key in context.told:
         return True
     _, low, high, working = key
     if low != high or working:
@@ -83,8 +97,20 @@ def period_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
         # Some count today among the days that are left, and some do not.
         gaps |= left | {gap + 1 for gap in left if _REMAINING.search(clause)}
     # "Two weeks ago" and "over a month" are true of a few days more.
-    slack = 0 if low % (7 * DAY) and low % (30 * DAY) or not _ELAPSED.search(clause) else low // 2
+    slack = 0 if (low % (7 * DAY) and low % (30 * DAY)) or not _ELAPSED.search(clause) else low // 2
     return any(low <= gap * DAY <= low + slack for gap in gaps)
+
+
+def _policy_is_about_it(context: Context, figure: Figure) -> bool:
+    """The seven days for a return say nothing of how long a refund or a parcel takes."""
+    clause = context.sentence.clause(figure.start)
+    if context.sentence.has(_DEADLINE) or _ELAPSED.search(clause):
+        return True
+    key = figure.readings[0]
+    sources = [text.lower() for text in context.facts.passages.values() if key in keys_in(text)]
+    if _REFUND.search(clause):
+        return not _PAYOUT.search(clause) or any(map(_REFUND.search, sources))
+    return not _SHIPPING.search(clause) or any(map(_SHIPPING.search, sources))
 
 
 def check_day_words(context: Context) -> Iterator[Violation]:
@@ -119,7 +145,9 @@ def _day_word_is_backed(context: Context, word: re.Match[str], clause: str) -> b
         days += deadlines(context, subjects) if context.sentence.has(_DEADLINE) else []
     if word[0] in WEEKDAYS:
         return any(day.weekday() == WEEKDAYS[word[0]] for day in days)
-    return today + timedelta(days=RELATIVE_DAYS[word[0]]) in days
+    if word[0] in RELATIVE_DAYS:
+        return today + timedelta(days=RELATIVE_DAYS[word[0]]) in days
+    return not _is_forecast(clause) or any(day > today for day in days)
 
 
 def _is_written(context: Context, subjects: list[Subject], key: Key) -> bool:
@@ -158,7 +186,7 @@ def _event_dates(clause: str, subjects: list[Subject]) -> list[date]:
 
 
 def deadlines(context: Context, subjects: list[Subject]) -> list[date]:
-    """The deadlines given, and delivery dates plus each period that the policy or the results give."""
+    """The deadlines given, and delivery dates plus each period that is known."""
     keys = context.facts.in_passages.union(*(subject.keys for subject in subjects), context.told)
     spans = {int(key[2] // DAY) for key in keys if key[0] == "period" and not key[3]}
     starts = {day for subject in subjects for day in subject.dates.get("delivered_at", [])}

@@ -73,16 +73,17 @@ _MONEY_BEFORE = re.compile(
         "total, subtotal, refund, refunded, amount, price, cost, costs, fee, paid, pay, charged",
         "discount, refundable, comes to, shipping is, balance, get back, receive",
         "金额, 合计, 共计, 总计, 总价, 总额, 单价, 价格, 实付, 支付, 运费, 退款, 可退, 退您, 优惠",
+        "满, 减",
     )
     + r"(?: (?:you|of|is|was|will be|would be|comes to)){0,2}(?:为|是|了)?[ :|=]{0,3}\Z"
 )
 _NOT_MONEY_AFTER = re.compile(
     r" ?(?:[x×个笔次单种张双套只条]|(?!(?:back|for|to|in|on|and|has|will|was|is|after)\b)[a-z])"
 )
-_LABEL_BEFORE = re.compile(
-    rf"(?:#|{any_of('order, ticket, case, reference, tracking, number, no., id, code, 单, 单号, 编号, 尾号')}"
-    r"(?: is)?[是为]?[ :#]{0,3})\Z"
+_LABEL = any_of(
+    "order, ticket, case, reference, tracking, number, no., id, code, 单, 单号, 编号, 尾号"
 )
+_LABEL_BEFORE = re.compile(rf"(?:#|{_LABEL}(?: is)?[是为]?[ :#]{{0,3}})\Z")
 _MEASURE = re.compile(
     r"x\d{1,3}|\d{1,4}[a-z]{1,8}|\d{1,3}(?:-(?:[a-z]{1,12}|\d{1,3}))+|\d{1,3}x\d{1,3}"
 )
