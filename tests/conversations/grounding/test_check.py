@@ -100,7 +100,8 @@ def test_the_gate_releases_nothing_after_a_violation():
 def test_a_stream_gets_the_verdict_of_the_whole_reply(size):
     for reply in REPLIES:
         shown, violations = stream(reply.text, reply.evidence, size)
-        assert (shown == reply.text, not violations) == (reply.true, reply.true), reply.text
+        passes = not check(reply.text, reply.evidence)
+        assert (shown == reply.text) == (not violations) == passes, reply.text
 
 
 FRAGMENTS = [
