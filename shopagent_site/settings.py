@@ -159,14 +159,7 @@ else:
             "ENGINE": "shopagent_site.sqlite",
             "NAME": DATA_DIR / "shopagent.sqlite3",
             "CONN_MAX_AGE": None,
-            "OPTIONS": {
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 20,
-                # Each of hundreds of threads has a connection, so each gets only 128 KB of cache.
-                "init_command": (
-                    "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL;PRAGMA cache_size=-128"
-                ),
-            },
+            "OPTIONS": {"timeout": 20},
         }
     }
 

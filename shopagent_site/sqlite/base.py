@@ -1,14 +1,24 @@
-"""Django's SQLite backend, with every transaction and every lone write taking its turn."""
+"""Django's SQLite backend, with every transaction and every lone write taking its turn.
 
+A commit is on disk before it returns, as with `synchronous=FULL`. But FULL syncs while it holds the
+write lock, which caps the whole site at one commit for each sync. Here a writer gives up its turn
+first and then syncs the log itself, so writers that finish together share one wait for the disk.
+"""
+
+import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
 from shopagent_site.sqlite.write_queue import WriteQueue, queue_for
 
 READ = re.compile(r"\s*(SELECT|PRAGMA|EXPLAIN)\b", re.IGNORECASE)
+# Each of hundreds of threads has a connection, so each gets only 256 KB of cache.
+PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256"
 
 
 class QueuedCursor(base.SQLiteCursorWrapper):
@@ -44,6 +54,11 @@ class QueuedCursor(base.SQLiteCursorWrapper):
 class DatabaseWrapper(base.DatabaseWrapper):
     _queue: WriteQueue | None = None
 
+    def get_connection_params(self) -> dict[str, Any]:
+        params = super().get_connection_params()
+        self.transaction_mode, self.init_commands = "IMMEDIATE", PRAGMAS.split(";")
+        return params
+
     def take_turn(self) -> None:
         self._queue = queue_for(str(self.settings_dict["NAME"]))
         if self._queue.holder is not self:
@@ -52,6 +67,15 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def end_turn_if_done(self) -> None:
         if self._queue and self._queue.holder is self and not self.connection.in_transaction:
             self._queue.leave()
+            self._sync_log()
+
+    def _sync_log(self) -> None:
+        # SQLite keeps its locks on other files, so closing this one cannot drop them.
+        try:
+            with Path(f"{self.settings_dict['NAME']}-wal").open("rb", buffering=0) as log:
+                os.fsync(log)
+        except OSError as error:
+            raise OperationalError(f"The commit may not have reached the disk: {error}") from error
 
     def create_cursor(self, name: str | None = None) -> QueuedCursor:
         cursor = self.connection.cursor(factory=QueuedCursor)

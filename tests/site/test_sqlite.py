@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -12,13 +13,12 @@ WAITED = "another writer has held it"
 @pytest.fixture
 def connect(tmp_path, django_db_blocker):
     def connect(timeout=20):
-        options = {"timeout": timeout, "init_command": "PRAGMA synchronous=OFF"}
+        options = {"timeout": timeout}
         database = {"ENGINE": "shopagent_site.sqlite", "NAME": tmp_path / "db", "OPTIONS": options}
         return ConnectionHandler({"default": database}).create_connection("default")
 
     with django_db_blocker.unblock():
         with closing(connect()) as db:
-            run(db, "PRAGMA journal_mode=WAL")
             run(db, "CREATE TABLE entry (id INTEGER PRIMARY KEY, seen INTEGER)")
         yield connect
 
@@ -75,6 +75,29 @@ def test_ending_a_transaction_lets_the_next_writer_in(connect, ending):
         getattr(first, ending)()
 
         assert run(second, "INSERT INTO entry (seen) VALUES (7) RETURNING seen") == [(7,)]
+
+
+@pytest.mark.parametrize(
+    "statements",
+    [
+        ["INSERT INTO entry (id) VALUES (1)"],
+        ["INSERT INTO entry (id) VALUES (1) RETURNING id"],
+        ["BEGIN IMMEDIATE", "INSERT INTO entry (id) VALUES (1)"],
+    ],
+)
+def test_a_commit_is_synced_before_it_returns(connect, monkeypatch, statements):
+    syncs = []
+    with closing(connect()) as writer, closing(connect()) as reader:
+        monkeypatch.setattr(
+            os,
+            "fsync",
+            lambda file: syncs.append((file.name[-4:], run(reader, "SELECT id FROM entry"))),
+        )
+        for statement in statements:
+            run(writer, statement)
+        writer.commit()
+
+        assert syncs == [("-wal", [(1,)])]
 
 
 def test_a_failed_write_lets_the_next_writer_in(connect):
