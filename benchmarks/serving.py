@@ -1,0 +1,34 @@
+"""How soon a new `serve` answers, and how much memory all its processes hold at rest (Linux).
+
+python -m benchmarks.serving
+"""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from tests.servers import Installation
+
+RUNS = 3
+SETTLE_SECONDS = 5
+
+
+def measure() -> tuple[float, float, float, float]:
+    with tempfile.TemporaryDirectory() as folder, Installation(Path(folder)) as installation:
+        began = time.monotonic()
+        supervisor = psutil.Process(installation.start("serve").process.pid)
+        ready = time.monotonic() - began
+        cpu = sum(sum(each.cpu_times()[:2]) for each in [supervisor, *supervisor.children(True)])
+        time.sleep(SETTLE_SECONDS)
+        memory = [each.memory_full_info() for each in [supervisor, *supervisor.children(True)]]
+        return ready, cpu, sum(m.pss for m in memory) / 1e6, sum(m.rss for m in memory) / 1e6
+
+
+if __name__ == "__main__":
+    runs = [measure() for _ in range(RUNS)]
+    ready, cpu, pss, rss = map(statistics.median, zip(*runs, strict=True))
+    print(f"Median of {RUNS}: ready in {ready:.1f} s, after {cpu:.1f} s of CPU")
+    print(f"Memory: PSS {pss:.0f} MB, RSS summed {rss:.0f} MB")
