@@ -1,0 +1,73 @@
+"""The tools' facts as people write them: amounts, days, goods and policy passages."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache
+from itertools import groupby
+
+from conversations.replies.rendering import Worded, lines, plain, say
+from tools import money
+from tools.facts import Facts
+from tools.models import Shop
+
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+TABLE_RULE = re.compile(r"[|:\- ]+")
+
+
+@lru_cache(maxsize=1024)
+def amount(decimal: str, currency: str, language: str) -> str:
+    return money.display(money.to_minor(decimal, currency), currency, language)
+
+
+def day(iso: str, shop: Shop, language: str) -> str:
+    """Facts are already in the shop's zone. The year is given unless it is plain from today."""
+    date = datetime.fromisoformat(iso).date()
+    distant = abs((shop.day_of(shop.now()) - date).days) > 180
+    if language == "zh":
+        return f"{date.year}年" * distant + f"{date.month}月{date.day}日"
+    return f"{date.day} {MONTHS[date.month - 1]}" + f" {date.year}" * distant
+
+
+def moment(iso: str, shop: Shop, language: str) -> str:
+    return f"{day(iso, shop, language)} {datetime.fromisoformat(iso):%H:%M}"
+
+
+def listing(names: Iterable[str], language: str) -> str:
+    return ("、" if language == "zh" else ", ").join(names)
+
+
+def goods(items: Sequence[Facts], language: str, *, most: int | None = None) -> str:
+    names = [
+        item["title"] + (f" × {item['quantity']}" if item["quantity"] > 1 else "")
+        for item in items
+        if item["title"]
+    ]
+    shown = listing(names[:most], language)
+    if most and len(names) > most:
+        return say("more_items", language, items=shown, count=len(names) - most)
+    return shown or say("whole_order", language)
+
+
+def passage(hit: Facts | None, language: str) -> str:
+    """A policy passage in plain text, with its citation."""
+    if not hit:
+        return ""
+    text = lines(map(plain, _without_markup(hit["text"], language)))
+    return say("passage", language, passage=text, citation=Worded(f"[{hit['id']}]"))
+
+
+def _without_markup(markdown: str, language: str) -> Iterator[str]:
+    colon = "：" if language == "zh" else ": "
+    rows = markdown.replace("**", "").splitlines()
+    for is_table, block in groupby(rows, key=lambda row: row.startswith("|")):
+        if not is_table:
+            yield from block
+            continue
+        table = [row for row in block if not TABLE_RULE.fullmatch(row)]
+        for index, row in enumerate(table):
+            first, *rest = (cell.strip() for cell in row.strip("| ").split("|"))
+            if index:
+                yield f"- {first}{colon * bool(rest)}{' / '.join(rest)}"
+            else:
+                yield " / ".join([first, *rest]) + colon

@@ -1,0 +1,109 @@
+"""Telling a message's order numbers, tracking numbers and amounts apart."""
+
+import re
+from collections.abc import Collection, Iterator
+from decimal import Decimal
+from typing import NamedTuple
+
+from conversations.understanding.terms import Terms, kinds_of
+from tools.masking import find_private
+from tools.models.orders import order_key
+
+MOST_ORDERS = 3
+DATE = re.compile(r"(?:19|20)\d\d-\d\d?-\d\d?|\d\d?-\d\d?(?:-\d{2,4})?")
+AMOUNT = re.compile(r"\d{1,9}(?:\.\d{1,3})?")
+# A number written together with its unit: "3days", "20usd", "x2".
+MEASURED = re.compile(r"(\d+)-?([a-z]+)|(x|rs|rmb|usd|cny)(\d+)")
+
+
+class Number(NamedTuple):
+    text: str
+    called_order: bool
+    called_tracking: bool
+
+
+def order_numbers(terms: Terms, *, known: Collection[str] = ()) -> list[str]:
+    """What may be an order number in any shop's format, as the buyer wrote it."""
+    numbers = list(_numbers(terms, known))
+    likely = [n for n in numbers if n.called_order or not n.called_tracking] or numbers
+    return list({order_key(n.text): n.text for n in likely}.values())[:MOST_ORDERS]
+
+
+def tracking_number(terms: Terms, *, known: Collection[str] = ()) -> str:
+    """The number of a parcel: the one called so, or else the longest that is no order's."""
+    orders = set(map(order_key, known))
+    numbers = [
+        number
+        for number in _numbers(terms, known)
+        if order_key(number.text) not in orders
+        and (number.called_tracking or (len(number.text) >= 8 and not number.called_order))
+    ]
+    best = max(numbers, key=lambda n: (n.called_tracking, len(n.text)), default=None)
+    return best.text if best else ""
+
+
+def asked_amount(terms: Terms) -> Decimal | None:
+    """The sum in "refund me 20 yuan", but not in "I paid 20 yuan" or "the ¥20 mug"."""
+    for index, term in enumerate(terms.row):
+        if not term.is_a("figure"):
+            continue
+        digits, unit = split_unit(term.key.replace(",", ""))
+        if not AMOUNT.fullmatch(digits) or not Decimal(digits):
+            continue
+        following = terms[index + 1 + terms[index + 1].is_a("currency")]
+        lead = terms.before(index, "currency", "filler")
+        describes = lead.is_a("paid") or following.is_a("paid") or following.key == "的"
+        if describes or (not following.kinds and following.key.isascii()):
+            continue
+        is_money = "currency" in unit | terms[index - 1].kinds | terms[index + 1].kinds
+        bare_sum = "." in digits or (
+            not unit and 2 <= len(digits) <= 3 and not following.is_a("measure", "unit")
+        )
+        if is_money or (bare_sum and lead.is_a("refund")):
+            return Decimal(digits)
+    return None
+
+
+def split_unit(figure: str) -> tuple[str, frozenset[str]]:
+    """A figure's digits, and the kinds of the unit that is written on to them."""
+    found = MEASURED.fullmatch(figure)
+    unit = kinds_of(found[2] or found[3]) if found else frozenset()
+    if found and not unit.isdisjoint({"unit", "measure", "currency"}):
+        return found[1] or found[4], unit
+    return figure, frozenset()
+
+
+def _numbers(terms: Terms, known: Collection[str]) -> Iterator[Number]:
+    if not terms.has("figure"):
+        return
+    known_keys, private = set(map(order_key, known)), find_private(terms.text)
+    for index, term in enumerate(terms.row):
+        if not term.is_a("figure") or terms[index - 1].is_a("negation"):
+            continue
+        text, label = terms.written(term), terms.before(index, "leads_to_address")
+        called_order = label.is_a("order") or text.startswith("#")
+        if order_key(text) in known_keys and (len(text) > 2 or not text.isdigit()):
+            yield Number(text, called_order=True, called_tracking=False)
+        elif not _is_something_else(terms, index, labelled=called_order or label.is_a("tracking")):
+            hidden = any(span.start < term.end and term.start < span.end for span in private)
+            if called_order or label.is_a("tracking") or not (hidden or label.is_a("contact")):
+                yield Number(
+                    text[:64], called_order and not label.is_a("tracking"), label.is_a("tracking")
+                )
+
+
+def _is_something_else(terms: Terms, index: int, *, labelled: bool) -> bool:
+    """True of dates, times, amounts and quantities."""
+    figure, following = terms[index].key, terms[index + 1]
+    if set(figure) & set(",.:/") or DATE.fullmatch(figure):
+        return True
+    if split_unit(figure)[1] and not (labelled and figure[0].isalpha()):
+        return True
+    if not figure.isdigit() or len(figure) > 6:
+        return False
+    if following.is_a("currency") or terms[index - 1].is_a("currency"):
+        return True
+    counted = following.is_a("unit", "measure") and following.key != "号"
+    if len(figure) < 4:
+        return counted or not labelled
+    return counted and not labelled

@@ -1,0 +1,73 @@
+"""Reading a message that starts a request, or two."""
+
+from conversations.focus import Request
+from conversations.intents import Guess, Intent, Topic, classify, normalise
+from conversations.intents.two_requests import cuts
+from conversations.understanding.details import new_address
+from conversations.understanding.figures import tracking_number
+from conversations.understanding.follow_ups import POINTING
+from conversations.understanding.reading import ABOUT_AN_ORDER
+from conversations.understanding.references import Orders, Reference
+from conversations.understanding.terms import Terms, read_terms
+
+
+def new_requests(text: str, guess: Guess, orders: Orders) -> list[Request]:
+    current = Reference(tuple(orders.focus.order_ids[:1]))
+    if not guess.also:
+        return [_request(text, guess, orders, current)]
+    first_half, second_half = _halves(text, guess, guess.also)
+    # "Where is it? I also want to cancel A1": a half that names no order means the other's.
+    shared = orders.referred_to(read_terms(text)) or current
+    return [
+        _request(first_half, guess, orders, shared),
+        _request(second_half, guess.also, orders, shared),
+    ]
+
+
+def _halves(text: str, first: Guess, second: Guess) -> tuple[str, str]:
+    folded = normalise(text)
+    written = text if len(text) == len(folded) else folded
+    for before, after, _joint in cuts(folded):
+        halves = written[: len(before)].strip(), written[-len(after) :].strip(" ,，")
+        intents = [classify(half).intent for half in halves]
+        if intents == [first.intent, second.intent]:
+            return halves
+        if intents == [second.intent, first.intent]:
+            return halves[1], halves[0]
+    return text, text
+
+
+def _request(text: str, guess: Guess, orders: Orders, default: Reference) -> Request:
+    terms = read_terms(text)
+    request = Request(topic=_topic(terms, guess, orders), said=(text,))
+    if request.topic.intent not in ABOUT_AN_ORDER:
+        return request
+    if request.topic == Topic.CHANGE_ADDRESS:
+        request = request.but(address=new_address(terms))
+    elif request.topic == Topic.RETURN_TRACKING:
+        request = request.but(tracking_number=tracking_number(terms, known=orders.known))
+    if detail := request.address or request.tracking_number:
+        terms = read_terms(terms.text.replace(detail, " "))
+    reference = orders.referred_to(terms) or default
+    return request.but(order_ids=reference.order_ids, candidates=reference.candidates)
+
+
+def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
+    """The classifier never sees numbers or the conversation, so they can correct it."""
+    if guess.sure and guess.intent not in (Intent.POLICY, Intent.OTHER, Intent.LIST_ORDERS):
+        bare_number = terms.has("figure") and terms.only(*POINTING)
+        if not bare_number:
+            return guess.topic
+    pointed = terms.has("figure", "latest", "the_other") or not guess.sure or terms.only(*POINTING)
+    reference = orders.referred_to(terms) if pointed else None
+    if reference and (terms.only(*POINTING) or guess.intent == Intent.LIST_ORDERS):
+        return Topic.ORDER_STATUS
+    particular = reference or (orders.focus.order_id and terms.has("this"))
+    if particular and guess.intent == Intent.POLICY and _asks_if_returnable(terms):
+        return Topic.REFUND_QUOTE
+    return guess.topic
+
+
+def _asks_if_returnable(terms: Terms) -> bool:
+    """True of "can this be returned?", and false of "who pays postage if I return this?"."""
+    return terms.has("refund", "return") and not terms.has("when") and len(terms.own_words()) < 2
