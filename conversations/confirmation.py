@@ -5,9 +5,11 @@ import time
 
 from conversations import replies
 from conversations.answers import Answer, ask_to_confirm
-from conversations.intents import Intent, normalise
+from conversations.intents import Intent, Topic, normalise
 from conversations.models import Action, Turn
 from conversations.tracing import Tracer
+from conversations.understanding import Reading
+from conversations.understanding.terms import read_terms
 from tools.models import Proposal, ProposalKind, ProposalStatus
 from tools.proposals import confirm_proposal, decline_proposal
 
@@ -52,12 +54,35 @@ def answer_proposal(turn: Turn, proposal: Proposal, tracer: Tracer) -> Answer:
     return Answer(text, sources=(proposal.terms, outcome.refusal and outcome.refusal.facts))
 
 
-def show_again(turn: Turn) -> Answer | None:
-    """For a "yes" that was sent before the proposal just ahead of it could be read."""
-    previous_reply = turn.session.messages.filter(
-        turn_number=turn.number - 1,
+def react(turn: Turn, reading: Reading, tracer: Tracer) -> Answer | None:
+    """For a message about an open proposal that is less than a plain answer to it."""
+    if reading.topic in (Topic.NEVER_MIND, Topic.WITHDRAW_REFUND):
+        return _take_back(turn, reading.topic, tracer)
+    if reading.topic == Topic.ACKNOWLEDGEMENT or bare_answer(turn.question) == Action.CONFIRM:
+        return _show_again(turn)
+    return None
+
+
+def _take_back(turn: Turn, topic: Topic, tracer: Tracer) -> Answer | None:
+    proposal = _open_proposal(turn)
+    if not proposal or (topic == Topic.WITHDRAW_REFUND and proposal.kind == ProposalKind.WITHDRAW):
+        return None
+    return answer_proposal(turn, proposal, tracer)
+
+
+def _show_again(turn: Turn) -> Answer | None:
+    """For an "OK", or a "yes" that was sent before the proposal could be read or too long after."""
+    # Any other word of assent is about the reply just before it.
+    explicit = read_terms(turn.question).has("confirm")
+    proposal = _open_proposal(turn, since=0 if explicit else turn.number - 1)
+    return ask_to_confirm(proposal, turn.session.language) if proposal else None
+
+
+def _open_proposal(turn: Turn, *, since: int = 0) -> Proposal | None:
+    shown = turn.session.messages.filter(
+        turn_number__gte=since,
         proposal__status=ProposalStatus.OPEN,
         proposal__expires_at__gt=turn.shop.now(),
-    ).first()
-    proposal = previous_reply.proposal if previous_reply else None
-    return ask_to_confirm(proposal, turn.session.language) if proposal else None
+    )
+    latest = shown.select_related("proposal").order_by("id").last()
+    return latest.proposal if latest else None

@@ -18,7 +18,7 @@ from conversations.engines.choice import choose_engine
 from conversations.events import Event, Finished, TextAdded, TextReset
 from conversations.focus import Focus
 from conversations.intents import Intent
-from conversations.models import Action, Release, StopReason, Turn, TurnStatus
+from conversations.models import Release, StopReason, Turn, TurnStatus
 from conversations.releases import release_for
 from conversations.saving import save_turn
 from conversations.tracing import Tracer
@@ -134,6 +134,7 @@ def _answer(situation: Situation) -> Generator[Event, None, Answer]:
     turn = situation.turn
     if proposal := turn.answered_proposal:
         situation.reading = Reading(confirmation.INTENTS[proposal.kind])
+        situation.focus.take_up(None)
         return confirmation.answer_proposal(turn, proposal, situation.tracer)
 
     situation.reading = understand(turn.question, focus=situation.focus, ctx=situation.ctx)
@@ -143,8 +144,6 @@ def _answer(situation: Situation) -> Generator[Event, None, Answer]:
         # A confirmation is safe to repeat. A question may already have run a tool that writes.
         situation.tracer.add("llm_error", kind="interrupted", message="Its process stopped.")
         return apologise(situation.language, StopReason.MODEL_ERROR)
-    if confirmation.bare_answer(turn.question) == Action.CONFIRM and (
-        answer := confirmation.show_again(turn)
-    ):
+    if answer := confirmation.react(turn, situation.reading, situation.tracer):
         return answer
     return (yield from run_agent(situation, choose_engine(situation)))

@@ -37,6 +37,7 @@ def order_outline(order: Order) -> Facts:
             }
             for line in order.lines
         ],
+        **({"has_refunds": True} if order.reserved else {}),
     }
 
 

@@ -1,10 +1,8 @@
 """The tools' facts as people write them: amounts, days, goods and policy passages."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import lru_cache
-from itertools import groupby
 
 from conversations.replies.rendering import Worded, lines, plain, say
 from tools import money
@@ -12,7 +10,6 @@ from tools.facts import Facts
 from tools.models import Shop
 
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-TABLE_RULE = re.compile(r"[|:\- ]+")
 
 
 @lru_cache(maxsize=1024)
@@ -53,21 +50,5 @@ def passage(hit: Facts | None, language: str) -> str:
     """A policy passage in plain text, with its citation."""
     if not hit:
         return ""
-    text = lines(map(plain, _without_markup(hit["text"], language)))
+    text = lines(map(plain, hit["text"].splitlines()))
     return say("passage", language, passage=text, citation=Worded(f"[{hit['id']}]"))
-
-
-def _without_markup(markdown: str, language: str) -> Iterator[str]:
-    colon = "：" if language == "zh" else ": "
-    rows = markdown.replace("**", "").splitlines()
-    for is_table, block in groupby(rows, key=lambda row: row.startswith("|")):
-        if not is_table:
-            yield from block
-            continue
-        table = [row for row in block if not TABLE_RULE.fullmatch(row)]
-        for index, row in enumerate(table):
-            first, *rest = (cell.strip() for cell in row.strip("| ").split("|"))
-            if index:
-                yield f"- {first}{colon * bool(rest)}{' / '.join(rest)}"
-            else:
-                yield " / ".join([first, *rest]) + colon

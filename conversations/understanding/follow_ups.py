@@ -50,8 +50,8 @@ def follow_up(text: str, terms: Terms, guess: Guess, orders: Orders) -> Request 
         return Request(topic=Topic.STOCK, said=(text,))
     if subject.topic == Topic.STOCK and terms.has("likewise") and _only_points(terms, True):
         return Request(topic=Topic.STOCK, said=(text,)) if terms.own_words() else None
-    if not is_about_an_order(subject) or guess.topic == Topic.NEVER_MIND and not terms.has(
-        "figure", "only", "keep", *POINTERS
+    if not is_about_an_order(subject) or (
+        guess.topic == Topic.NEVER_MIND and not terms.has("figure", "only", "keep", *POINTERS)
     ):
         return None
 
@@ -92,7 +92,7 @@ def _amended(
 ) -> Request | None:
     """A refund or quote with other goods, another reason or another amount."""
     names_goods = bool(reference and reference.by_product) or terms.has("only", "everything")
-    counts = terms.has(*COUNTS) and terms.has("measure", "refund", "return") or (
+    counts = (terms.has(*COUNTS) and terms.has("measure", "refund", "return")) or (
         asked and terms.has("figure", *COUNTS)
     )
     amends = names_goods or counts or terms.has(*REASONS) or asked_amount(terms)

@@ -58,14 +58,10 @@ def wanted_items(said: Sequence[str], lines: Sequence[Facts]) -> dict[str, int |
     return {}
 
 
-def product_queries(terms: Terms) -> list[str]:
-    """What to look for in the stock list: the product as written, then its last word."""
+def product_name(terms: Terms) -> str:
+    """The stretch of a message that is neither filler nor shop talk, as the buyer wrote it."""
     words = [term for term in terms.row if not term.kinds or term.is_a("figure")]
-    if not words:
-        return []
-    whole = terms.written(words[0], words[-1])[:200]
-    noun = words[-1].key if words[-1].key.isascii() else whole[-2:]
-    return list(dict.fromkeys([whole, noun[:200]]))
+    return terms.written(words[0], words[-1]) if words else ""
 
 
 def _named_items(
@@ -142,9 +138,9 @@ def _naming_words(terms: Terms) -> Iterator[tuple[str, int]]:
     """English words, codes, pairs of Chinese characters, and characters that stand alone."""
     for index, term in enumerate(terms.row):
         previous, following = terms[index - 1], terms[index + 1]
-        if term.is_a("figure") and not term.key.isdigit():
-            yield term.key, index
-        elif not term.kinds and term.key.isascii():
+        if (term.is_a("figure") and not term.key.isdigit()) or (
+            not term.kinds and term.key.isascii()
+        ):
             yield term.key, index
         elif not term.kinds:
             yield previous.key[-1:] + term.key, index

@@ -62,7 +62,9 @@ class Draft:
 
     def done(self, fact: str) -> list[Facts]:
         """The results that hold this fact, whichever engine made the call."""
-        return [seen.result.data for seen in self.situation.observations if fact in seen.result.data]
+        return [
+            seen.result.data for seen in self.situation.observations if fact in seen.result.data
+        ]
 
     def word(self, name: str, /, **facts: object) -> str:
         return say(name, self.language, **facts)

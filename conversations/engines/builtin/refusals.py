@@ -6,7 +6,7 @@ from conversations.intents import Topic
 from conversations.replies.proposals import refusal_text
 from tools.results import ErrorCode
 
-FAULTS = {
+FAULTS: dict[ErrorCode | None, str] = {
     ErrorCode.TIMEOUT: "tool_timeout",
     ErrorCode.TOOL_ERROR: "tool_failed",
     ErrorCode.UNKNOWN_TOOL: "tool_missing",
@@ -28,7 +28,7 @@ def explain(draft: Draft, request: Request, refused: Refused) -> None:
             draft.say("order_not_found", order=refused.order_id)
             draft.failed = True
         case _:
-            draft.say(FAULTS[error] if error in FAULTS else "bad_details")
+            draft.say(FAULTS.get(error, "bad_details"))
             draft.failed = True
             draft.wants_person |= error in FAULTS
 

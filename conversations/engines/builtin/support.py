@@ -5,12 +5,13 @@ from conversations.focus import Request
 from conversations.intents import Intent, Topic
 from conversations.replies.rendering import lines
 from conversations.understanding.prefetch import may_be_policy, policy_call
-from conversations.understanding.products import product_queries
+from conversations.understanding.products import product_name
 from conversations.understanding.reading import ABOUT_AN_ORDER
 from conversations.understanding.terms import read_terms
 from tools.models import Urgency
 
 FEW_LEFT = 5
+MAX_QUERY = 200
 MAX_SUMMARY = 2000
 HARMLESS_GUESSES = (Intent.ORDER_STATUS, Intent.TRACK_SHIPPING)
 STARTERS = (Topic.TRACK_SHIPPING, Topic.REFUND, Topic.LIST_ORDERS)
@@ -56,19 +57,18 @@ def clear_up(draft: Draft, request: Request) -> bool:
 
 def check_stock(draft: Draft, request: Request) -> None:
     terms, current = read_terms(request.words), draft.situation.focus.order_id
-    queries = product_queries(terms)
-    if not queries and current and terms.has("this"):
+    product = product_name(terms)
+    if not product and current and terms.has("this"):
         ordered = draft.call("get_order", order_id=current)["lines"]
-        queries = [line["title"][:200] for line in ordered] if len(ordered) == 1 else []
-    found = (draft.call("check_stock", query=query)["items"] for query in queries)
-    if items := next(filter(None, found), None):
+        product = ordered[0]["title"] if len(ordered) == 1 else ""
+    if not product:
+        draft.say("ask_product")
+    elif items := draft.call("check_stock", query=product[:MAX_QUERY])["items"]:
         draft.add(lines(draft.word(_availability(item["quantity"]), **item) for item in items))
         return
-    if queries:
-        draft.say("no_such_product", product=queries[0])
-        draft.failed = True
     else:
-        draft.say("ask_product")
+        draft.say("no_such_product", product=product[:MAX_QUERY])
+        draft.failed = True
     draft.ask_for("product", request)
 
 
