@@ -6,6 +6,7 @@ from tools.models import Actor, ActorKind, Shop
 from tools.order_data import OrderData
 from tools.orders import upsert_order
 from tools.proposals import confirm_proposal
+from tools.refunds import approve_refund, receive_goods
 from tools.registry import ToolContext, run_tool
 from tools.results import ToolCall
 
@@ -54,3 +55,18 @@ def propose_refund(order_id="A1", **arguments):
 def make_refund(order_id="A1", **arguments):
     """A refund that the buyer asked for and confirmed. The shop must not be read-only."""
     return confirm_proposal(propose_refund(order_id, **arguments)).refund
+
+
+def make_approved_refund(order_id="A1", **fields):
+    """A whole order's refund, with the goods back and nothing left to do but pay."""
+    make_order(order_id, **fields)
+    refund = make_refund(order_id)
+    if refund.status == "in_review":
+        approve_refund(refund=refund, actor=STAFF)
+    receive_goods(refund=refund, actor=STAFF)
+    return refund
+
+
+def status_of(row):
+    row.refresh_from_db()
+    return row.status

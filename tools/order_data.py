@@ -106,7 +106,7 @@ class OrderData(Part):
             elif name in PLAIN_COLUMNS:
                 columns[name] = value
         if "recipient" in given:
-            columns["recipient"] = self.recipient.model_dump()
+            columns["recipient"] = self.recipient.model_dump(exclude_defaults=True)
         if "lines" in given:
             columns["lines"] = [_stored_line(line, minor) for line in self.lines]
         if "shipments" in given:

@@ -11,7 +11,7 @@ from tools.changes import settle_changes
 from tools.errors import InvalidInput
 from tools.models import Order, Shop
 from tools.models.orders import order_key
-from tools.order_data import OrderData
+from tools.order_data import AMOUNT_COLUMNS, OrderData
 from tools.refunds import recheck_refunds
 
 MAX_NUMBER_LENGTH = 64
@@ -55,6 +55,7 @@ def _update(order: Order, columns: dict[str, Any]) -> Upserted:
     if not changed:
         return Upserted.UNCHANGED
 
+    _require_restated_amounts(order, columns)
     changed["ceiling"] = max(columns["total"], order.reserved)
     for name, value in changed.items():
         setattr(order, name, value)
@@ -62,3 +63,13 @@ def _update(order: Order, columns: dict[str, Any]) -> Upserted:
     settle_changes(order)
     recheck_refunds(order)
     return Upserted.UPDATED
+
+
+def _require_restated_amounts(order: Order, columns: dict[str, Any]) -> None:
+    """A figure kept from the old currency would be another sum in the new one."""
+    if columns["currency"] != order.currency:
+        held = {**AMOUNT_COLUMNS, "lines": "lines"}.items()
+        if kept := [
+            name for name, column in held if getattr(order, column) and column not in columns
+        ]:
+            raise InvalidInput(_("With a new currency, give these again: %s.") % ", ".join(kept))
