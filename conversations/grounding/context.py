@@ -33,6 +33,7 @@ _OTHER_ORDERS = cue(
     "另, 其他, 其余, 别的, 合计, 一共, 总共, 加起来, 比, 之前, 两笔, 两单, 两个",
 )
 _CALLED_AN_ORDER = ("order", "orders", "order number", "订单", "订单号")
+_ENDS = " -.。!"
 _RECENT_MESSAGES = 30
 
 
@@ -90,6 +91,15 @@ class Context:
     def asked_wording(self) -> str:
         return "\n".join(self.evidence.asked[-_RECENT_MESSAGES:]).lower()
 
+    def quotes_policy(self) -> bool:
+        """Whether the sentence is, word for word, a sentence of a passage."""
+        return self.sentence.text.strip(_ENDS) in self._policy_sentences
+
+    @cached_property
+    def _policy_sentences(self) -> set[str]:
+        passages = self.facts.passages.values()
+        return {sentence.text.strip(_ENDS) for text in passages for sentence in _sentences_in(text)}
+
     def only_order(self) -> Key | None:
         """The one order that was looked up, which a sentence that names none is about."""
         if len(self.facts.orders) != 1 or self.sentence.has(_OTHER_ORDERS):
@@ -140,5 +150,5 @@ def _any_keys_in(message: str) -> set[Key]:
 
 
 @lru_cache(maxsize=256)
-def _sentences_in(reply: str) -> list[Sentence]:
-    return [Sentence(raw) for raw in split_sentences(reply) if raw.strip()]
+def _sentences_in(text: str) -> list[Sentence]:
+    return [Sentence(raw) for raw in split_sentences(text) if raw.strip()]

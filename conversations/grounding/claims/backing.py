@@ -77,7 +77,7 @@ class ClaimChecker:
         """Whether the words repeat the buyer or the policy, or wait on the buyer's answer."""
         context, sentence = self._context, self._context.sentence
         before = sentence.before(claim.position)
-        if ATTRIBUTION.search(before) and not _OWN_WORD.search(before):
+        if context.quotes_policy() or (ATTRIBUTION.search(before) and not _OWN_WORD.search(before)):
             return True
         if claim.name in ("delivered", "arrived") and sentence.has(_SYMPATHY):
             unknown = status_holds(context, claim.name, None) is None

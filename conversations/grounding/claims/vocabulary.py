@@ -186,7 +186,7 @@ VERBS = [
     ),
     Verb(
         "forwarded, passed, notified, alerted, informed, contacted, flagged, referred, asked, told,"
-        " reported, reached out, assigned, 通知, 反馈, 联系, 告知, 转达, 升级",
+        " reported, reached out, assigned, 通知, 反馈, 联系, 告知, 同步给, 转达, 升级",
         "forward, forwarding, pass, passing, notify, notifying, contact, contacting, flag, ask,"
         " reach out, alert, bring in, bringing in, loop in, looping in, get a, get someone,"
         " get one, getting a, getting someone, put you, have a, have someone, hear from,"
@@ -195,7 +195,7 @@ VERBS = [
     ),
     Verb(
         "expedited, prioritised, prioritized, reshipped, resent, emailed, waived, intercepted,"
-        " replaced, 补发, 重发, 重新发货, 加急, 催促, 催单, 催, 拦截",
+        " replaced, 补发, 重发, 重新发货, 加急, 催促, 催单, 备注, 催, 拦截",
         "expedite, reship, resend",
         {"": "favour"},
     ),

@@ -9,19 +9,20 @@ from itertools import combinations
 from conversations.grounding.context import Context
 from conversations.grounding.facts import Subject
 from conversations.grounding.figures.reading import Figure, Key
-from conversations.grounding.wording import cue
+from conversations.grounding.wording import any_of, cue
 
 # A difference or a sum with fees is accepted only where the words show some working. Otherwise
 # too many invented round numbers would happen to be one.
-_WORKING = cue(
+_WORKING_WORDS = any_of(
     "minus, less, plus, excluding, including, without, before, after, net, left, remaining, rest",
     "remainder, remains, balance, difference, more, deduct, deducted, deducting, deduction, share",
     "together, combined, altogether, in all, in total, both, apart from, except, leaves, leaving",
     "than, cheaper, extra, save, saved, subtract, subtracting, add, adding, 比, 便宜, 贵, 省",
-    "otherwise, not refunded, non-refundable, short, away, over, above, under, below, -, +, =",
+    "otherwise, not refunded, non-refundable, short, away, over, above, under, below",
     "扣, 减, 加, 不含, 不算, 不包, 去掉, 含, 除, 剩, 余, 差, 多, 少, 还可, 还能, 优惠前, 优惠后",
     "折后, 分摊, 合计, 共, 不退",
 )
+_WORKING = re.compile(rf"{_WORKING_WORDS}|\+|[\d元)] ?- ?[¥$€£\d]")
 # An amount straight after one of these names must be that field of the result, if it has one.
 _NAMED = re.compile(
     r"""

@@ -40,6 +40,7 @@ _ELAPSED = cue(
     "已有, 已签收",
 )
 _BETWEEN_EVENTS = cue("took, later, days after, day after, 用了, 历时, 用时, 耗时")
+_AT_BEST = cue("at least, as little as, as few as, as soon as, 最快, 最少, 至少")
 _REMAINING = cue("left, remaining, remain, more, still have, another, to go, 还剩, 还有, 剩余")
 _REFUND = cue("refund, refunds, refunded, money, funds, 退款, 到账, 退回, 款项")
 _PAYOUT = cue("take, takes, processed, completed, credited, issued, paid, arrive, 到账, 退回")
@@ -82,6 +83,8 @@ def period_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
     if (key in facts.in_passages and _policy_is_about_it(context, figure)) or key in context.told:
         return True
     _, low, high, working = key
+    if low == high and _AT_BEST.search(sentence.before(figure.start)):
+        return any(known[:2] == ("period", low) for known in facts.in_passages)
     if low != high or working:
         return False
     today, clause = context.evidence.today, sentence.clause(figure.start)

@@ -81,7 +81,8 @@ _NOT_MONEY_AFTER = re.compile(
     r" ?(?:[x×个笔次单种张双套只条]|(?!(?:back|for|to|in|on|and|has|will|was|is|after)\b)[a-z])"
 )
 _LABEL = any_of(
-    "order, ticket, case, reference, tracking, number, no., id, code, 单, 单号, 编号, 尾号"
+    "order, ticket, case, reference, tracking, number, no., id, code, ending, ending in, ends in",
+    "ending with, ends with, 单, 单号, 编号, 尾号",
 )
 _LABEL_BEFORE = re.compile(rf"(?:#|{_LABEL}(?: is)?[是为]?[ :#]{{0,3}})\Z")
 _MEASURE = re.compile(

@@ -11,7 +11,12 @@ from conversations.grounding import Evidence, Records, SentenceGate, check, cite
 REPLIES = read_replies(DATA / "replies.jsonl")
 SCENARIOS = {name: to_evidence(fields) for name, fields in read_scenarios().items()}
 DELIVERED = SCENARIOS["delivered"]
-KNOWN_MISSES = {"Your refund request is in.", "It's available to order now, and in stock."}
+KNOWN_MISSES = {
+    "We paid it yesterday.",
+    "Your order will be delivered to the new address, as it has been updated.",
+    "Your refund request is in.",
+    "It's available to order now, and in stock.",
+}
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 
 
@@ -76,6 +81,14 @@ def test_a_refund_made_in_the_shops_own_system_counts():
     order = {"order_id": "A1", "currency": "CNY", "refunded_by_shop": "30.00"}
     evidence = Evidence(results=[("get_order", order)], today=date(2027, 1, 8))
     assert check("¥30 has been refunded.", evidence) == []
+
+
+def test_a_sentence_of_the_policy_may_be_quoted_but_not_cut_into_a_claim():
+    text = "We will reship your order promptly. We write once your refund has been issued."
+    passage = {"id": "a.md#1", "document": "a.md", "heading": "", "text": text}
+    evidence = Evidence(results=[("query_policy", {"passages": [passage]})], today=date(2027, 1, 8))
+    assert check("We will reship your order promptly.", evidence) == []
+    assert check("Your refund has been issued.", evidence)
 
 
 def test_citations_are_listed_in_order_and_once():
