@@ -45,6 +45,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("policies.PolicyVersion", "policy", _("Policies")),
             Entry("policies.SynonymGroup", "spellcheck"),
             Entry("conversations.IntentExample", "school"),
+            Entry("conversations.TokenCount", "neurology", _("Model")),
             Entry("tools.Shop", "storefront"),
         ],
     ),

@@ -55,7 +55,7 @@ def _warm_up() -> None:
     get_resolver().url_patterns  # noqa: B018
     learner.prepare()
     if settings.AGENT_MODEL:
-        import_module("openai.resources.chat")
+        import_module("conversations.engines.llm.engine")
     # With the database down, the server must still start, to say so at /healthz.
     with suppress(db.Error):
         corpus_of(current_version(timezone.now()))

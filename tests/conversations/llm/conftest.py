@@ -1,7 +1,11 @@
 import pytest
 
+from conversations import turns
 from conversations.engines.llm import engine
+from conversations.identity import Sender
+from conversations.intake import ChatRequest, accept_message
 from tests.factories import days_ago, make_order
+from tools.models import Shop
 
 PARCEL = {"carrier": "SF", "tracking_number": "SF1234567"}
 
@@ -31,3 +35,16 @@ def ask(request, transactional_db, chat):
         return events[-1][1] | {"deltas": deltas}
 
     return ask
+
+
+@pytest.fixture
+def sandbox_turn(shop):
+    """Runs a turn as an eval does, in a shop that is not the live one."""
+    sandbox = Shop.objects.create(pk="sandbox")
+
+    def run(question, release=None):
+        request = ChatRequest(question=question)
+        turn = accept_message(shop=sandbox, sender=Sender("B1"), request=request)
+        return turns.finish(turn, release=release)
+
+    return run
