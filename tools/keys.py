@@ -19,5 +19,6 @@ def create_api_key(*, name: str, scopes: Iterable[str], actor: Actor) -> tuple[A
     if not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
         raise InvalidInput(_("A key's name has 1 to 50 characters."))
     key, secret = ApiKey.objects.create_key(name=name.strip(), scopes=scopes)
+    assert isinstance(key, ApiKey)
     audit.record(Shop.live(), "key_created", actor=actor, name=key.name, scopes=scopes)
     return key, secret

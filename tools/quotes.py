@@ -55,7 +55,8 @@ class _Quote:
 
     def decide(self) -> Decision:
         window = eligibility.return_window(self.order, self.request, self.version)
-        clause = window and eligibility.cite(self.version, window.topic, self.request.language)
+        language = self.request.language
+        clause = eligibility.cite(self.version, window.topic, language) if window else None
         items = eligibility.choose_items(self.left, self.request)
         if window and self.shop.day_of(self.asked_at) > window.deadline:
             self._refuse(eligibility.too_late(window, clause=clause))

@@ -33,7 +33,7 @@ def update_shop(*, shop: Shop, actor: Actor, **changes: Any) -> Shop:
         kept = round(money.to_decimal(getattr(shop, name), shop.currency), money.decimals(currency))
         changes[name] = money.to_minor(changes.get(name, kept), currency)
 
-    changed = {
+    changed: dict[str, Any] = {
         name: [getattr(shop, name), value]
         for name, value in changes.items()
         if getattr(shop, name) != value

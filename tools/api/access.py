@@ -25,7 +25,7 @@ class ApiKeyAuthentication(BaseAuthentication):
             key = ApiKey.objects.get_from_key(secret) if secret.isprintable() else None
         except ApiKey.DoesNotExist:
             key = None
-        if key is None or key.has_expired:
+        if not isinstance(key, ApiKey) or key.has_expired:
             raise AuthenticationFailed(_("The API key is not valid."))
         return None, key
 

@@ -50,7 +50,8 @@ class StripeGateway:
         except stripe.StripeError as error:
             # On a later attempt, a refusal says nothing of the first, which may still be running.
             refused = isinstance(error, REFUSALS) and error.http_status != 409
-            if refused and (not payout.checks or error.headers.get("Idempotent-Replayed")):
+            replayed = (error.headers or {}).get("Idempotent-Replayed")
+            if refused and (replayed or not payout.checks):
                 return Report(PayoutStatus.FAILED, cause=_cause(error))
             return unknown(_cause(error))
         return _report(refund)

@@ -14,6 +14,7 @@ class Scope(models.TextChoices):
 class ApiKey(AbstractAPIKey):
     scopes = models.JSONField(_("scopes"), default=list)
 
-    class Meta(AbstractAPIKey.Meta):
+    class Meta:
+        ordering = ["-created"]
         verbose_name = _("API key")
         verbose_name_plural = _("API keys")
