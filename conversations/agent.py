@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from conversations import replies
 from conversations.answers import Answer, apologise, ask_to_confirm
+from conversations.arguments import Vetted, vet_arguments
 from conversations.engines.base import Engine, EngineError, Exchange, Observation, Situation, Step
 from conversations.engines.builtin import BuiltinEngine
 from conversations.events import Event, TextAdded, TextReset, ToolEnded, ToolStarted
@@ -14,7 +15,7 @@ from conversations.grounding import SentenceGate, Violation
 from conversations.models import Awaiting, StopReason
 from conversations.understanding import prefetch_calls
 from tools.registry import run_tool
-from tools.results import ToolCall
+from tools.results import ToolCall, ToolResult
 
 MAX_STEPS = 6
 MAX_CALLS_PER_STEP = 8
@@ -112,7 +113,8 @@ def _run_calls(
 
     observations = []
     for call in step.tool_calls:
-        observation = yield from _call(situation, call)
+        vetted = Vetted(call) if engine.trusted else vet_arguments(situation, call)
+        observation = yield from _call(situation, vetted.call, refusal=vetted.refusal)
         observations.append(observation)
         if proposal := observation.result.proposal:
             prefaces = [step.text] if engine.trusted else []
@@ -124,7 +126,11 @@ def _run_calls(
 
 
 def _call(
-    situation: Situation, call: ToolCall, *, prefetched: bool = False
+    situation: Situation,
+    call: ToolCall,
+    *,
+    prefetched: bool = False,
+    refusal: ToolResult | None = None,
 ) -> Generator[Event, None, Observation]:
     if earlier := situation.observed(call):
         return Observation(call, earlier.result)
@@ -132,7 +138,7 @@ def _call(
     yield ToolStarted(call.name)
     since = time.monotonic()
     ctx = replace(situation.ctx, current_order_id=situation.focus.order_id)
-    result = run_tool(ctx=ctx, call=call, offered=situation.release.tools)
+    result = refusal or run_tool(ctx=ctx, call=call, offered=situation.release.tools)
     situation.tracer.add(
         "tool_call",
         since=since,
