@@ -23,14 +23,12 @@ OPEN_FILES = 8192
 def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> None:
     """Migrate, then serve until SIGTERM or Ctrl-C. Call it last in a command's `handle`.
 
-    `prepare` runs after the migrations and before any server starts. It is given the site's
+    `prepare` runs after the migrations and before any request is taken. It is given the site's
     address, with no trailing slash, and returns lines to print once the site answers.
     """
     address = _free_address(host, port)
     local = _local_address(address)
     url = settings.SHOPAGENT_PUBLIC_URL or f"http://{_in_url(local)}:{port}"
-    call_command("migrate", interactive=False, verbosity=0)
-    notes = list(prepare(url))
     _allow_many_open_files()
 
     environment = _child_environment(host, address)
@@ -47,7 +45,9 @@ def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> N
     ]
     with Supervisor([web, *queues], grace=grace) as supervisor:
         # The queues start second: tasks can wait a moment, and the web server gets the CPU.
-        web.start()
+        with web.starting():
+            call_command("migrate", interactive=False, verbosity=0)
+            notes = list(prepare(url))
         if not supervisor.wait_for(lambda: not web.is_running() or _answers(local, port)):
             return
         if not web.is_running():

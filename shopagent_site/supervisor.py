@@ -1,10 +1,12 @@
 """Keeps child processes running, and makes sure that none outlives this one."""
 
 import logging
+import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 logger = logging.getLogger(__name__)
@@ -30,15 +32,29 @@ class Child:
     _start_after: float = field(default=0, init=False)
     _pause: float = field(default=0, init=False)
 
-    def start(self) -> None:
+    def start(self, stdin: int = subprocess.DEVNULL) -> None:
         self._warden = subprocess.Popen(WARDEN, stdin=subprocess.PIPE, process_group=0)
         self.process = subprocess.Popen(
             self.command,
             env=self.environment,
-            stdin=subprocess.DEVNULL,
+            stdin=stdin,
             process_group=self._warden.pid,
         )
         self._started_at = time.monotonic()
+
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Start it with its standard input held open, so that it can wait for this block's end."""
+        reading, writing = os.pipe()
+        self.start(stdin=reading)
+        os.close(reading)
+        try:
+            yield
+        except BaseException:
+            self.kill()
+            raise
+        finally:
+            os.close(writing)
 
     def is_running(self) -> bool:
         return self.process is not None and self.process.poll() is None

@@ -23,6 +23,7 @@ THREADS_PER_PROCESS = 512
 
 
 def main(address: str, port: int) -> None:
+    gc.disable()
     import_module("shopagent_site.wsgi")
     _warm_up()
     if sys.platform == "linux":
@@ -30,6 +31,7 @@ def main(address: str, port: int) -> None:
         WorkerProcess._spawn_method = "fork"
     # Otherwise each worker's garbage collector would write to, and so copy, every shared page.
     gc.freeze()
+    gc.enable()
     Granian(
         "shopagent_site.wsgi:application",
         address=address,
@@ -49,6 +51,7 @@ def main(address: str, port: int) -> None:
 def _warm_up() -> None:
     """Nothing here may leave a thread running: it would not survive the fork."""
     from conversations.intents import learner
+    from policies.ranking.thesaurus import shipped_thesaurus
     from policies.retrieval import corpus_of
     from policies.versions import current_version
 
@@ -56,6 +59,9 @@ def _warm_up() -> None:
     learner.prepare()
     if settings.AGENT_MODEL:
         import_module("conversations.engines.llm.engine")
+    shipped_thesaurus()
+    # `serve` migrates meanwhile, and closes our standard input when the database is ready.
+    sys.stdin.read()
     # With the database down, the server must still start, to say so at /healthz.
     with suppress(db.Error):
         corpus_of(current_version(timezone.now()))

@@ -40,10 +40,11 @@ def test_a_bad_setting_is_named_in_one_line(shopagent, variables, cause):
     assert_refused(shopagent.run("serve", **variables), cause)
 
 
-def test_an_unreachable_database_is_named_without_its_password(shopagent):
-    result = shopagent.run(
-        "migrate", DATABASE_URL=f"postgres://a:hunter2@127.0.0.1:{free_port()}/b"
-    )
+@pytest.mark.parametrize(
+    "command", [["migrate"], ["serve", "--port", str(free_port())]], ids=["migrate", "serve"]
+)
+def test_an_unreachable_database_is_named_without_its_password(shopagent, command):
+    result = shopagent.run(*command, DATABASE_URL=f"postgres://a:hunter2@127.0.0.1:{free_port()}/b")
 
     assert_refused(result, "Cannot use the database at DATABASE_URL")
     assert "hunter2" not in result.stderr
