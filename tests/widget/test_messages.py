@@ -104,8 +104,18 @@ def test_a_double_click_on_confirm_sends_one_confirmation(offered):
     assert (Refund.objects.get().amount, Session.objects.get().accepted) == (100_00, 2)
 
 
+def test_a_changed_price_is_explained_above_a_new_card(offered):
+    make_order("A1", total="80.00")
+
+    offered.button("Confirm").click()
+
+    expect(offered.card.locator(".status")).to_have_text(["No longer valid", "Please confirm"])
+    expect(offered.card.last.locator(".amount")).to_have_text("CN¥80.00")
+    expect(offered.bubbles.last).to_contain_text("changed")
+
+
 def test_declining_refunds_nothing(offered):
-    offered.button("Not now").click()
+    offered.button("No, thanks").click()
 
     expect(offered.card.locator(".status")).to_have_text("Declined")
     assert not Refund.objects.exists()

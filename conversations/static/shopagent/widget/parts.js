@@ -14,7 +14,8 @@ const author = {
 };
 
 const bubble = {
-  state: ({ text, proposal }) => !proposal && text,
+  // The card shows the summary, and its buttons stand in for the line on how to confirm.
+  state: ({ text, proposal }) => (proposal ? text.split(proposal.summary)[0].trim() : text),
   draw: (text, message, { strings }) =>
     element(
       "div",
@@ -40,7 +41,8 @@ function citationMark(id, { citations }, strings) {
 const proposal = {
   state: ({ proposal }, { conversation }) =>
     proposal && { status: proposal.status, busy: conversation.isDeciding(proposal) },
-  draw({ status, busy }, { proposal }, { conversation, strings, language }) {
+  draw({ status, busy }, message, { conversation, strings, language }) {
+    const { proposal } = message;
     const title = strings.proposalKinds[proposal.kind] ?? strings.proposalKinds.other;
     const action = (decision) => {
       const onclick = () => conversation.decide(proposal, decision, strings[decision]);
@@ -56,7 +58,7 @@ const proposal = {
         element("span", { class: "status" }, strings.proposalStatuses[status]),
       ),
       Number(proposal.amount) > 0 && element("div", { class: "amount" }, money(proposal, language)),
-      richText(proposal.summary),
+      richText(proposal.summary, (id) => citationMark(id, message, strings)),
       status === "open" &&
         element("div", { class: "actions" }, action("decline"), action("confirm")),
     );
