@@ -60,7 +60,7 @@ def test_a_buyer_is_helped_and_staff_approve_the_refund(demo, page):
     admin.goto(f"{demo.url}/admin/conversations/turn/")
     admin.get_by_role("row", name="I want to return PW4002").locator(".opens a").click()
     expect(admin.locator("body")).to_contain_text("create_refund")
-    assert "138****8000" in admin.content()
+    expect(admin.locator(".timeline")).to_contain_text("My phone is [phone]")
     assert "13800138000" not in admin.content()
 
 

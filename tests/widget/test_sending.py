@@ -21,6 +21,17 @@ def test_text_appears_as_it_is_written(visit, engine):
     expect(widget.bubbles).to_have_text(["Hello", "One moment. All done."])
 
 
+def test_proxies_are_told_not_to_buffer_and_a_buffered_reply_still_shows(visit):
+    widget = visit()
+    widget.page.route(STREAM, lambda route: route.fulfill(response=route.fetch()))
+
+    with widget.page.expect_response(STREAM) as stream:
+        widget.chat("Hello")
+
+    assert stream.value.headers["x-accel-buffering"] == "no"
+    assert "no-transform" in stream.value.headers["cache-control"]
+
+
 def test_progress_names_the_tool_in_the_widgets_language(visit, engine):
     make_order("A1")
     engine.calls("get_order", order_id="A1")

@@ -118,8 +118,8 @@ export class Panel {
       "dialog",
       { "aria-label": title, onkeydown, onclose },
       element(
-        "header",
-        {},
+        "div",
+        { class: "top" },
         element("span", { class: "avatar" }, icon("chat")),
         element("div", {}, element("h2", {}, title), element("p", {}, strings.subtitle)),
         button(
