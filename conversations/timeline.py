@@ -19,6 +19,10 @@ TONES = {"llm_call": "info", "llm_error": "bad", "tool_call": "good", "guard": "
 GUARDS = {
     "grounding": _("Unsupported claim"),
     "repetition": _("Repeated calls"),
+    "arguments": _("Invented argument"),
+    "recital": _("Prompt recited"),
+    "budget": _("Budget spent"),
+    "breaker": _("Model resting after failures"),
     "takeover": _("Staff took over"),
 }
 LABELS = {
@@ -33,6 +37,14 @@ LABELS = {
     "answer": _("Text"),
     "citations": _("Citations"),
     "engine": _("Engine"),
+    "messages": _("Shown to the model"),
+    "tool_calls": _("Tool calls"),
+    "finish_reason": _("Finish reason"),
+    "prompt_tokens": _("Input tokens"),
+    "completion_tokens": _("Output tokens"),
+    "cached_tokens": _("Cached input tokens"),
+    "estimated": _("Tokens are estimated"),
+    "cost": _("Cost, in millionths"),
     "withheld": _("Withheld, since masking failed"),
 }
 # The step's own line shows these, or the turn's figures do.

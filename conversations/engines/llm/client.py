@@ -21,6 +21,11 @@ from tools.registry import TOOLS
 
 SHORTEST_REAL_KEY = 8
 MAX_ERROR_LENGTH = 500
+# The package's report on this machine. No provider needs it, and each header costs CPU time.
+UNWANTED_HEADERS = [
+    f"X-Stainless-{name}"
+    for name in ("Arch", "Async", "Lang", "OS", "Package-Version", "Runtime", "Runtime-Version")
+]
 Chunks = openai.Stream[object]
 
 
@@ -74,7 +79,7 @@ class Model:
             raise ModelFailure(Cause.TIMEOUT, "The time ran out.")
         try:
             # `chat.completions.create` would walk every message and schema to convert them, and
-            # build objects from the reply without checking it. That is most of a call's CPU time.
+            # build objects from the reply without checking it. That doubles a stream's CPU time.
             with client.post(
                 "/chat/completions",
                 content=body,
@@ -114,12 +119,13 @@ def _whole(content: bytes) -> object:
 @lru_cache(maxsize=8)
 def client_for(base_url: str, key: str) -> openai.OpenAI:
     http = httpx2.Client(transport=DeadlineTransport(base_url), follow_redirects=False)
+    unwanted: dict[str, Any] = dict.fromkeys(UNWANTED_HEADERS, openai.omit)
     return openai.OpenAI(
         base_url=base_url,
         api_key=key,
         max_retries=0,
         http_client=http,
-        default_headers={"Accept-Encoding": "identity"},
+        default_headers={"Accept-Encoding": "identity", **unwanted},
     )
 
 
