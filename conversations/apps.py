@@ -5,10 +5,12 @@ from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 
-def create_schedules(**kwargs: Any) -> None:
+def create_first_rows(**kwargs: Any) -> None:
+    from conversations.rollouts import record_settings
     from tools.schedules import ensure_schedule
 
     ensure_schedule("conversations.tasks.sweep", minutes=1)
+    record_settings()
 
 
 class ConversationsConfig(AppConfig):
@@ -16,4 +18,4 @@ class ConversationsConfig(AppConfig):
     verbose_name = _("Conversations")
 
     def ready(self) -> None:
-        post_migrate.connect(create_schedules, sender=self)
+        post_migrate.connect(create_first_rows, sender=self)

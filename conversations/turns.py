@@ -19,7 +19,7 @@ from conversations.events import Event, Finished, TextAdded, TextReset
 from conversations.focus import Focus
 from conversations.intents import Intent
 from conversations.models import Release, StopReason, Turn, TurnStatus
-from conversations.releases import release_for
+from conversations.rollouts import release_for
 from conversations.saving import save_turn
 from conversations.tracing import Tracer
 from conversations.understanding import Reading, understand

@@ -2,6 +2,8 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from conversations import releases
+from conversations.rollouts import current_rollout
 from tools.models import Actor, ActorKind, Shop
 from tools.order_data import OrderData
 from tools.orders import upsert_order
@@ -70,3 +72,10 @@ def make_approved_refund(order_id="A1", **fields):
 def status_of(row):
     row.refresh_from_db()
     return row.status
+
+
+def draft_release(**changes):
+    """The live release, with these changes."""
+    live = current_rollout().live
+    kept = {name: getattr(live, name) for name in ("prompt", "model", "parameters", "tools")}
+    return releases.draft_release(actor=STAFF, **kept | changes)

@@ -35,11 +35,19 @@ class Migration(migrations.Migration):
                 ),
                 ("tools", models.JSONField(verbose_name="tools")),
                 ("schema_hash", models.CharField(editable=False, max_length=64)),
+                ("note", models.CharField(blank=True, max_length=200, verbose_name="note")),
+                ("author", models.CharField(blank=True, max_length=150, verbose_name="by")),
                 ("created_at", models.DateTimeField(auto_now_add=True, verbose_name="created")),
             ],
             options={
                 "verbose_name": "release",
                 "verbose_name_plural": "releases",
+                "permissions": [
+                    ("promote_release", "Can promote a release that has passed its evals"),
+                    ("override_release", "Can promote a release that has not passed its evals"),
+                    ("rollback_release", "Can roll back a release"),
+                ],
+                "default_permissions": ("view", "add"),
             },
         ),
         migrations.CreateModel(
@@ -232,6 +240,75 @@ class Migration(migrations.Migration):
                 "verbose_name": "example message",
                 "verbose_name_plural": "example messages",
                 "ordering": ["-filed_at"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Rollout",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("stamp", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[
+                            ("configured", "Taken from the settings"),
+                            ("promoted", "Promoted"),
+                            ("canary", "Canary"),
+                            ("canary_ended", "Canary rolled back"),
+                            ("rolled_back", "Rolled back"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                ("shares", models.JSONField(default=list)),
+                ("actor_name", models.CharField(blank=True, max_length=150, verbose_name="by")),
+                ("reason", models.TextField(blank=True, verbose_name="reason")),
+                ("report", models.PositiveBigIntegerField(null=True)),
+                ("overridden", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "canary",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="conversations.release",
+                    ),
+                ),
+                (
+                    "configured",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="conversations.release",
+                        to_field="fingerprint",
+                    ),
+                ),
+                (
+                    "fallback",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="conversations.rollout",
+                    ),
+                ),
+                (
+                    "live",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="conversations.release",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -429,6 +506,14 @@ class Migration(migrations.Migration):
                 fields=["buyer_id", "-created_at"], name="conversatio_buyer_i_0f5da5_idx"
             ),
         ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("offer__isnull", False)),
+                fields=["offer"],
+                name="session_by_offer",
+            ),
+        ),
         migrations.AddConstraint(
             model_name="session",
             constraint=models.UniqueConstraint(
@@ -445,6 +530,14 @@ class Migration(migrations.Migration):
             model_name="turn",
             index=models.Index(
                 fields=["shop", "received_at"], name="conversatio_shop_id_ee68b6_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("answered_proposal__isnull", False)),
+                fields=["answered_proposal"],
+                name="turn_by_proposal",
             ),
         ),
         migrations.AddIndex(
@@ -479,6 +572,14 @@ class Migration(migrations.Migration):
             model_name="message",
             index=models.Index(
                 fields=["session", "turn_number"], name="conversatio_session_3f435e_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("proposal__isnull", False)),
+                fields=["proposal"],
+                name="message_by_proposal",
             ),
         ),
     ]

@@ -1,5 +1,5 @@
 from conversations.models.intent_examples import IntentExample
-from conversations.models.releases import Release
+from conversations.models.releases import Release, Rollout, RolloutKind
 from conversations.models.sessions import Session
 from conversations.models.turns import (
     Action,
@@ -20,6 +20,8 @@ __all__ = [
     "Message",
     "Release",
     "Role",
+    "Rollout",
+    "RolloutKind",
     "Session",
     "StopReason",
     "TokenCount",

@@ -10,6 +10,11 @@ def new_key() -> str:
     return uuid.uuid4().hex
 
 
+def where_set(field: str, *, name: str) -> models.Index:
+    """For a link that is mostly null. Without it, deleting a sandbox would scan the live rows."""
+    return models.Index(fields=[field], condition=models.Q((f"{field}__isnull", False)), name=name)
+
+
 class Session(ShopOwned):
     """One conversation with one buyer, or with a guest, whose `buyer_id` is empty."""
 
@@ -41,6 +46,7 @@ class Session(ShopOwned):
         indexes = [
             models.Index(fields=["shop", "-last_active_at"]),
             models.Index(fields=["buyer_id", "-created_at"]),
+            where_set("offer", name="session_by_offer"),
         ]
 
     def __str__(self) -> str:

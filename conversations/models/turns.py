@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.intents.labels import Intent
 from conversations.models.releases import Release
-from conversations.models.sessions import Session
+from conversations.models.sessions import Session, where_set
 from tools.models import AuditEntry, Photo, Proposal, ShopOwned
 
 
@@ -104,6 +104,7 @@ class Turn(ShopOwned):
         indexes = [
             models.Index(fields=["sender", "received_at"]),
             models.Index(fields=["shop", "received_at"]),
+            where_set("answered_proposal", name="turn_by_proposal"),
             models.Index(
                 fields=["order_key"], condition=Q(order_key__gt=""), name="turns_by_order"
             ),
@@ -142,7 +143,10 @@ class Message(models.Model):
 
     class Meta:
         default_permissions = ()
-        indexes = [models.Index(fields=["session", "turn_number"])]
+        indexes = [
+            models.Index(fields=["session", "turn_number"]),
+            where_set("proposal", name="message_by_proposal"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.role} {self.pk}"

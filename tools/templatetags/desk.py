@@ -16,6 +16,7 @@ from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from tools import money
+from tools.charts import Chart
 from tools.labels import ACTIONS, TONES
 from tools.masking import mask_text
 from tools.models import AuditEntry, Order, OrderStatus
@@ -58,6 +59,11 @@ def event(context: Context, content: str, title: str, aside: str = "", tone: str
 def bubble(context: Context, content: str, role: str, speaker: str, at: datetime) -> str:
     """One message of a `<div class="chat">`."""
     return _part(context, "bubble", content=content, role=role, speaker=speaker, at=at)
+
+
+@register.simple_tag(takes_context=True, name="chart")
+def chart_tag(context: Context, chart: Chart) -> str:
+    return _part(context, "chart", chart=chart) if chart.labels else ""
 
 
 @register.simple_tag
