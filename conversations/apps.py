@@ -13,9 +13,16 @@ def create_first_rows(**kwargs: Any) -> None:
     record_settings()
 
 
+def list_replies(**kwargs: Any) -> None:
+    from conversations.replies.editing import list_replies_for_editing
+
+    list_replies_for_editing()
+
+
 class ConversationsConfig(AppConfig):
     name = "conversations"
     verbose_name = _("Conversations")
 
     def ready(self) -> None:
         post_migrate.connect(create_first_rows, sender=self)
+        post_migrate.connect(list_replies, sender=self)

@@ -11,6 +11,7 @@ from conversations.tracing import Tracer
 from conversations.understanding import Reading
 from conversations.understanding.terms import read_terms
 from tools.models import Proposal, ProposalKind, ProposalStatus
+from tools.models.orders import order_key
 from tools.proposals import confirm_proposal, decline_proposal
 
 # Only words that can mean nothing else. "OK" and "好的" may be no more than "I see".
@@ -57,17 +58,19 @@ def answer_proposal(turn: Turn, proposal: Proposal, tracer: Tracer) -> Answer:
 def react(turn: Turn, reading: Reading, tracer: Tracer) -> Answer | None:
     """For a message about an open proposal that is less than a plain answer to it."""
     if reading.topic in (Topic.NEVER_MIND, Topic.WITHDRAW_REFUND):
-        return _take_back(turn, reading.topic, tracer)
+        return _take_back(turn, reading, tracer)
     if reading.topic == Topic.ACKNOWLEDGEMENT or bare_answer(turn.question) == Action.CONFIRM:
         return _show_again(turn)
     return None
 
 
-def _take_back(turn: Turn, topic: Topic, tracer: Tracer) -> Answer | None:
-    proposal = _open_proposal(turn)
-    if not proposal or (topic == Topic.WITHDRAW_REFUND and proposal.kind == ProposalKind.WITHDRAW):
-        return None
-    return answer_proposal(turn, proposal, tracer)
+def _take_back(turn: Turn, reading: Reading, tracer: Tracer) -> Answer | None:
+    # A bare "no" answers the reply just before it, which may have been about something else.
+    proposal = _open_proposal(turn, since=turn.number - 1 if reading.follows_up else 0)
+    if proposal and reading.topic == Topic.WITHDRAW_REFUND:
+        same_order = order_key(proposal.terms["order_id"]) in map(order_key, reading.order_ids)
+        proposal = proposal if same_order and proposal.kind != ProposalKind.WITHDRAW else None
+    return answer_proposal(turn, proposal, tracer) if proposal else None
 
 
 def _show_again(turn: Turn) -> Answer | None:

@@ -13,6 +13,7 @@ from conversations.budgets import count_tokens
 from conversations.citations import citations_in
 from conversations.engines.base import Situation
 from conversations.models import Action, Message, Role, Session, Trace, Turn, TurnStatus
+from conversations.unanswered import note_if_unanswered
 from tools.models.orders import order_key
 from tools.proposals import decline_proposal
 from tools.tickets import staff_hold
@@ -63,6 +64,7 @@ def save_turn(situation: Situation, answer: Answer) -> dict[str, Any]:
             Trace.objects.create(turn=turn, steps=steps)
             if reply:
                 reply.save()
+            note_if_unanswered(situation)
             count_tokens(turn, tracer.usage.prompt_tokens + tracer.usage.completion_tokens)
         else:
             transaction.set_rollback(True)

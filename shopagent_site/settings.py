@@ -25,8 +25,8 @@ DEBUG = False
 SHOPAGENT_BUYER_SECRET = env.secret("SHOPAGENT_BUYER_SECRET") or stored_secret(DATA_DIR, "buyer")
 SHOPAGENT_CHAT_RATE = env.rate("SHOPAGENT_CHAT_RATE", "30/min")
 
-# How often a process looks for example messages that staff have filed.
-INTENT_EXAMPLES_CHECK_SECONDS = 2.0
+# How often a process looks for example messages and replies that staff have edited.
+STAFF_EDITS_CHECK_SECONDS = 2.0
 
 # The model
 

@@ -28,8 +28,8 @@ DATABASES["default"]["TEST"] = {
     if os.environ["DATABASE_URL"]
     else f"{scratch}/shopagent.sqlite3"
 }
-# Never, so that query counts do not depend on the clock and no test inherits another's examples.
-INTENT_EXAMPLES_CHECK_SECONDS = float("inf")
+# Never, so that query counts do not depend on the clock and no test inherits another's edits.
+STAFF_EDITS_CHECK_SECONDS = float("inf")
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 # PostgreSQL cannot drop the test database while an idle thread still holds a connection to it.
 DATABASES["default"]["CONN_MAX_AGE"] = 0

@@ -37,7 +37,7 @@ def order_outline(order: Order) -> Facts:
             }
             for line in order.lines
         ],
-        **({"has_refunds": True} if order.reserved else {}),
+        **({"has_refunds": True} if order.reserved or order.refunded_outside else {}),
     }
 
 

@@ -1,3 +1,3 @@
-from conversations.admin import intent_examples, model, sessions, turns
+from conversations.admin import intent_examples, model, replies, sessions, turns, unanswered
 
-__all__ = ["intent_examples", "model", "sessions", "turns"]
+__all__ = ["intent_examples", "model", "replies", "sessions", "turns", "unanswered"]

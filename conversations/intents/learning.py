@@ -1,16 +1,14 @@
 """Keeps one process's classifier in step with the examples that staff have filed."""
 
-import math
-import time
 from threading import Lock, Thread
+from typing import Any
 
-from django.apps import apps
-from django.conf import settings
-from django.db.models import Count, Max
+from django.db.models import Manager
 
 from conversations.intents.classifier import Classifier, Example, built_in_examples
 from conversations.intents.labels import Guess, Topic
 from conversations.intents.text import fingerprint
+from conversations.polling import Watch
 from tools.masking import mask_text
 
 # The shop knows its buyers, so each of its examples counts as this many built-in ones.
@@ -21,13 +19,13 @@ class Learner:
     def __init__(self) -> None:
         self.classifier: Classifier | None = None
         self.filed: dict[str, Example] = {}
-        self.revision = {"count": 0, "latest": None}
-        self.checked_at = -math.inf
         self.training = Lock()
-        self.checking = Lock()
+        self.watch = Watch(
+            "conversations.IntentExample", stamp="filed_at", reload=self.load_examples
+        )
 
     def classify(self, text: str) -> Guess:
-        self.check_for_examples()
+        self.watch.check()
         if self.filed and (example := self.find_filed(text)):
             return Guess(example.topic.intent, example.topic, sure=True)
         return (self.classifier or self.prepare()).classify(text)
@@ -45,24 +43,9 @@ class Learner:
             self.classifier = self.classifier or train(self.filed)
             return self.classifier
 
-    def check_for_examples(self) -> None:
-        due = time.monotonic() - self.checked_at > settings.INTENT_EXAMPLES_CHECK_SECONDS
-        if due and self.checking.acquire(blocking=False):
-            try:
-                self.load_examples()
-                self.checked_at = time.monotonic()
-            finally:
-                self.checking.release()
-
-    def load_examples(self) -> None:
-        # By name, because the models import this package for their choices.
-        examples = apps.get_model("conversations", "IntentExample").objects
-        revision = examples.aggregate(count=Count("pk"), latest=Max("filed_at"))
-        if revision == self.revision:
-            return
+    def load_examples(self, examples: Manager[Any]) -> None:
         rows = examples.order_by("pk").values_list("fingerprint", "text", "topic")
         self.filed = {key: Example(text, Topic(topic)) for key, text, topic in rows}
-        self.revision = revision
         # Chat goes on with the old classifier meanwhile; the filed wordings already apply.
         Thread(target=self.retrain, args=[self.filed], name="intents", daemon=True).start()
 

@@ -1,5 +1,6 @@
 from conversations.models.intent_examples import IntentExample
 from conversations.models.releases import Release, Rollout, RolloutKind
+from conversations.models.replies import ReplyWording, UnansweredQuestion
 from conversations.models.sessions import Session
 from conversations.models.turns import (
     Action,
@@ -19,6 +20,7 @@ __all__ = [
     "IntentExample",
     "Message",
     "Release",
+    "ReplyWording",
     "Role",
     "Rollout",
     "RolloutKind",
@@ -28,4 +30,5 @@ __all__ = [
     "Trace",
     "Turn",
     "TurnStatus",
+    "UnansweredQuestion",
 ]

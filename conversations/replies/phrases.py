@@ -1,8 +1,9 @@
 """The tools' facts as people write them: amounts, days, goods and policy passages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
+from itertools import groupby
 
 from conversations.replies.rendering import Worded, lines, plain, say
 from tools import money
@@ -50,5 +51,21 @@ def passage(hit: Facts | None, language: str) -> str:
     """A policy passage in plain text, with its citation."""
     if not hit:
         return ""
-    text = lines(map(plain, hit["text"].splitlines()))
+    text = lines(map(plain, _tables_as_lists(hit["text"], language)))
     return say("passage", language, passage=text, citation=Worded(f"[{hit['id']}]"))
+
+
+def _tables_as_lists(text: str, language: str) -> Iterator[str]:
+    """A passage names the columns in every row. A reply names a pair of columns once."""
+    colon = "：" if language == "zh" else ": "
+    for columns, rows in groupby(text.splitlines(), key=lambda row: list(_cells(row))):
+        if len(columns) != 2:
+            yield from rows
+            continue
+        yield " / ".join(columns) + colon
+        yield from ("- " + colon.join(_cells(row).values()) for row in rows)
+
+
+def _cells(row: str) -> dict[str, str]:
+    cells = [cell.partition(": ") for cell in row.split(" | ")]
+    return {name: value for name, _, value in cells} if all(cell[1] for cell in cells) else {}

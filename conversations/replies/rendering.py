@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from conversations.replies.catalogue import PLACEHOLDER, catalogue
+from conversations.replies.catalogue import PLACEHOLDER
+from conversations.replies.editing import wordings
 
 PASSAGE_NUMBER = re.compile(r"(?<=\S)#(?=\d)")
 
@@ -15,9 +16,8 @@ class Worded(str):
 
 def say(name: str, language: str, /, **facts: object) -> Worded:
     """A line whose facts are all empty is left out."""
-    text = catalogue()[name].defaults[language]
     filled = []
-    for line in _compile(text):
+    for line in _compile(wordings.text(name, language)):
         values = [_as_text(facts.get(placeholder)) for placeholder in line[1::2]]
         if any(values) or not values:
             parts = list(line)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from conversations.understanding.terms import Terms, read_terms
-from tools.masking import find_private
 from tools.models import ReasonCode
 
 REASONS = (
@@ -15,10 +14,12 @@ REASONS = (
 SHORTEST_ADDRESS = 6
 
 
-def reason_code(said: Sequence[str]) -> ReasonCode | None:
-    """The reason in the latest message that gives one."""
-    messages = map(read_terms, reversed(said))
-    return next((code for terms in messages for code in REASONS if terms.affirms(code)), None)
+def reason_given(said: Sequence[str]) -> tuple[str, ReasonCode | None]:
+    """The latest message that gives a reason, with its code, or else the first message."""
+    given = (
+        (text, code) for text in said[::-1] for code in REASONS if read_terms(text).affirms(code)
+    )
+    return next(given, (said[0], None))
 
 
 def new_address(terms: Terms, *, expected: bool = False) -> str:
@@ -26,7 +27,7 @@ def new_address(terms: Terms, *, expected: bool = False) -> str:
     row = terms.row
     named_at = max((i for i, term in enumerate(row) if term.is_a("address")), default=-1)
     starts = [i + 1 for i, term in enumerate(row) if term.is_a("leads_to_address") and i > named_at]
-    houses = [span.start for span in find_private(terms.text) if span.kind == "address"]
+    houses = [span.start for span in terms.private if span.kind == "address"]
     if houses:
         house = next((i for i, term in enumerate(row) if term.end > houses[-1]), 0)
         starts = [start for start in starts if start <= house][-1:]
@@ -39,14 +40,9 @@ def new_address(terms: Terms, *, expected: bool = False) -> str:
 def _address_from(terms: Terms, start: int) -> str:
     while start < len(terms.row) and (terms[start].is_a("pause") or terms[start].key == ":"):
         start += 1
-    end = next(
-        (
-            index
-            for index in range(start, len(terms.row))
-            if terms[index].is_a("order") and terms[index + 1].key not in ("元", "")
-        ),
-        len(terms.row),
-    )
+    # What follows "for order A1" is no part of the address.
+    orders = (i for i in range(start, len(terms.row)) if terms[i].is_a("order"))
+    end = next((i for i in orders if terms[i].key != "单"), len(terms.row))
     while end > start and (terms[end - 1].is_a("pause", "sign_off") or terms[end - 1].key == "for"):
         end -= 1
     row = terms.row[start:end]

@@ -6,10 +6,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from conversations.understanding.terms import Terms, kinds_of
-from tools.masking import find_private
 from tools.models.orders import order_key
 
 MOST_ORDERS = 3
+MAX_LENGTH = 64
+# As in "not A1, A2".
+DISOWNING = ("not", "不是")
 DATE = re.compile(r"(?:19|20)\d\d-\d\d?-\d\d?|\d\d?-\d\d?(?:-\d{2,4})?")
 AMOUNT = re.compile(r"\d{1,9}(?:\.\d{1,3})?")
 # A number written together with its unit: "3days", "20usd", "x2".
@@ -59,7 +61,7 @@ def asked_amount(terms: Terms) -> Decimal | None:
         bare_sum = "." in digits or (
             not unit and 2 <= len(digits) <= 3 and not following.is_a("measure", "unit")
         )
-        if is_money or (bare_sum and lead.is_a("refund")):
+        if is_money or (bare_sum and lead.is_a("refund", "correction")):
             return Decimal(digits)
     return None
 
@@ -76,20 +78,20 @@ def split_unit(figure: str) -> tuple[str, frozenset[str]]:
 def _numbers(terms: Terms, known: Collection[str]) -> Iterator[Number]:
     if not terms.has("figure"):
         return
-    known_keys, private = set(map(order_key, known)), find_private(terms.text)
+    known_keys = set(map(order_key, known))
     for index, term in enumerate(terms.row):
-        if not term.is_a("figure") or terms[index - 1].is_a("negation"):
+        if not term.is_a("figure") or terms.before(index, "order").key in DISOWNING:
             continue
-        text, label = terms.written(term), terms.before(index, "leads_to_address")
-        called_order = label.is_a("order") or text.startswith("#")
+        text, label = terms.written(term)[:MAX_LENGTH], terms.before(index, "leads_to_address")
+        labelled = label.is_a("order", "tracking") or text.startswith("#")
         if order_key(text) in known_keys and (len(text) > 2 or not text.isdigit()):
             yield Number(text, called_order=True, called_tracking=False)
-        elif not _is_something_else(terms, index, labelled=called_order or label.is_a("tracking")):
-            hidden = any(span.start < term.end and term.start < span.end for span in private)
-            if called_order or label.is_a("tracking") or not (hidden or label.is_a("contact")):
-                yield Number(
-                    text[:64], called_order and not label.is_a("tracking"), label.is_a("tracking")
-                )
+        elif _is_something_else(terms, index, labelled=labelled):
+            continue
+        elif labelled:
+            yield Number(text, not label.is_a("tracking"), label.is_a("tracking"))
+        elif not label.is_a("contact") and not terms.is_private(term):
+            yield Number(text, called_order=False, called_tracking=False)
 
 
 def _is_something_else(terms: Terms, index: int, *, labelled: bool) -> bool:
@@ -105,5 +107,6 @@ def _is_something_else(terms: Terms, index: int, *, labelled: bool) -> bool:
         return True
     counted = following.is_a("unit", "measure") and following.key != "号"
     if len(figure) < 4:
-        return counted or not labelled
+        # "I ordered 2 bowls" has the word, and names no order.
+        return counted or not labelled or (not following.kinds and following.key.isascii())
     return counted and not labelled

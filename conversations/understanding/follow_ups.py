@@ -3,82 +3,108 @@
 from conversations.focus import Focus, Request
 from conversations.intents import Guess, Intent, Topic
 from conversations.understanding.details import REASONS, new_address
-from conversations.understanding.figures import asked_amount, tracking_number
+from conversations.understanding.figures import asked_amount, order_numbers, tracking_number
 from conversations.understanding.products import COUNTS
 from conversations.understanding.reading import is_about_an_order
 from conversations.understanding.references import POINTERS, Orders, Reference
-from conversations.understanding.terms import Terms
+from conversations.understanding.terms import Terms, read_terms
 
 NO_REQUEST = (Intent.SMALLTALK, Intent.OTHER)
 LOOKUPS = (Intent.ORDER_STATUS, Intent.TRACK_SHIPPING)
 REFUNDS = (Topic.REFUND, Topic.REFUND_QUOTE)
+COURTESIES = (Topic.GREETING, Topic.THANKS, Topic.GOODBYE)
 WRITES = (Topic.REFUND, Topic.CANCEL_ORDER, Topic.CHANGE_ADDRESS, Topic.WITHDRAW_REFUND)
-POINTING = (*POINTERS, "figure", "order", "this", "likewise", "yes", "no", "leads_to_address")
+# What a message may hold and still do no more than point at an order.
+POINTING = (
+    *POINTERS,
+    *("figure", "order", "this", "likewise", "correction", "yes", "no", "negation"),
+)
 
 
 def short_answer(text: str, terms: Terms, focus: Focus) -> Request | None:
     """A button's text, or a yes or no to what the last reply offered."""
     if pressed := focus.buttons.get(text):
         return pressed
-    subject = focus.subject
     if focus.offer and terms.has("yes") and terms.only("yes", "this"):
         return focus.offer
-    if focus.asked == "order" and subject and focus.offer and terms.only("no", "another"):
-        return subject.but(order_ids=(), candidates=()) if terms.has("no", "another") else None
     refuses = (focus.offer or focus.asked) and terms.has("no") and terms.only("no")
     # After a proposal, "cancel" and "wait" are about the proposal.
-    stops = subject and subject.topic in WRITES and terms.has("stop")
-    if refuses or (stops and terms.only("stop", "no") and not focus.offer):
-        return Request(topic=Topic.NEVER_MIND)
-    return None
+    proposed = focus.subject and focus.subject.topic in WRITES and not focus.offer
+    stops = proposed and terms.has("stop") and terms.only("stop", "no")
+    return Request(topic=Topic.NEVER_MIND) if refuses or stops else None
 
 
 def follow_up(text: str, terms: Terms, guess: Guess, orders: Orders) -> Request | None:
     """The earlier request with what this message adds, or None if it starts a new one."""
-    focus = orders.focus
-    if not (subject := focus.subject):
+    subject = orders.focus.subject
+    if not subject or _calls_it_off(terms, guess):
         return None
-    asks_nothing_new = (
-        not guess.sure or guess.intent in NO_REQUEST or guess.intent == subject.topic.intent
+    if detailed := _with_detail(subject, text, terms, guess, orders):
+        return detailed
+    if not is_about_an_order(subject):
+        return None
+    reference = orders.referred_to(terms)
+    if subject.order_ids and (not reference or reference.order_ids == subject.order_ids):
+        amendable = subject.topic in REFUNDS
+        return _amended(subject, text, terms, guess, reference, orders.focus) if amendable else None
+    return _redirected(subject, text, terms, guess, reference, orders.focus) if reference else None
+
+
+def only_points(terms: Terms, reference: Reference) -> bool:
+    return all(
+        term.is_a("pause", "filler", *POINTING) or (reference.by_product and not term.kinds)
+        for term in terms.row
     )
-    if focus.asked == "address" and (address := new_address(terms, expected=True)):
-        return subject.but(address=address)
-    if focus.asked == "tracking_number" and (asks_nothing_new or guess.intent in LOOKUPS):
+
+
+def _calls_it_off(terms: Terms, guess: Guess) -> bool:
+    """The classifier also hears a refusal in "no, A2" and "wait, the basket instead"."""
+    if guess.topic != Topic.NEVER_MIND or terms.has("only", "another"):
+        return False
+    return terms.has("refund", "return", "stop", "keep") or not terms.has("figure", "correction")
+
+
+def _asks_nothing_new(guess: Guess, subject: Request) -> bool:
+    return not guess.sure or guess.intent in (*NO_REQUEST, subject.topic.intent)
+
+
+def _with_detail(
+    subject: Request, text: str, terms: Terms, guess: Guess, orders: Orders
+) -> Request | None:
+    """An address, a tracking number or a product that was asked for, or is being corrected."""
+    asked, nothing_new = orders.focus.asked, _asks_nothing_new(guess, subject)
+    if subject.topic == Topic.CHANGE_ADDRESS and subject.order_ids:
+        address = new_address(terms, expected=asked == "address" or nothing_new)
+        around = read_terms(terms.text.replace(address, " ")) if address else terms
+        if address and (nothing_new or terms.has("place")):
+            named = tuple(order_numbers(around, known=orders.known))
+            return subject.but(address=address, order_ids=named or subject.order_ids)
+        # A scrap of an address cannot be pieced together safely, so it is asked for in full.
+        return subject.but(address="") if nothing_new and terms.has("place") else None
+    if asked == "tracking_number" and (nothing_new or guess.intent in LOOKUPS):
         number = tracking_number(terms, known=orders.known)
         return subject.but(tracking_number=number) if number else None
-    if focus.asked == "product" and asks_nothing_new and guess.intent != Intent.SMALLTALK:
-        return Request(topic=Topic.STOCK, said=(text,))
-    if subject.topic == Topic.STOCK and terms.has("likewise") and _only_points(terms, True):
-        return Request(topic=Topic.STOCK, said=(text,)) if terms.own_words() else None
-    if not is_about_an_order(subject) or (
-        guess.topic == Topic.NEVER_MIND and not terms.has("figure", "only", "keep", *POINTERS)
-    ):
-        return None
-
-    reference = orders.referred_to(terms)
-    same_order = not reference or reference.order_ids == subject.order_ids
-    if subject.topic in REFUNDS and subject.order_ids and same_order:
-        return _amended(subject, text, terms, guess, reference, asked=focus.asked == "items")
-    if not reference:
-        return None
-    where = {"order_ids": reference.order_ids, "candidates": reference.candidates}
-    only_points = _only_points(terms, reference.by_product)
-    if focus.asked == "order" and (only_points or asks_nothing_new):
-        return (subject.adding(text) if not only_points or reference.by_product else subject).but(
-            **where
-        )
-    if only_points and (terms.has("likewise", *POINTERS) or subject.topic.intent in LOOKUPS):
-        # A correction keeps the request's details. Another order starts without them.
-        corrects = terms.has("negation") and subject.topic in WRITES
-        return (subject if corrects else Request(topic=subject.topic, said=(text,))).but(**where)
+    if subject.topic == Topic.STOCK and terms.own_words():
+        likewise = terms.has("likewise") and only_points(terms, Reference(by_product=True))
+        if likewise or (asked and nothing_new and guess.topic not in COURTESIES):
+            return Request(topic=Topic.STOCK, said=(text,))
     return None
 
 
-def _only_points(terms: Terms, by_product: bool) -> bool:
-    return all(
-        term.is_a("pause", "filler", *POINTING) or (by_product and not term.kinds)
-        for term in terms.row
-    )
+def _redirected(
+    subject: Request, text: str, terms: Terms, guess: Guess, reference: Reference, focus: Focus
+) -> Request | None:
+    """The same request, about the order that this message points at."""
+    where = {"order_ids": reference.order_ids, "candidates": reference.candidates}
+    points = only_points(terms, reference)
+    if focus.asked == "order" and (points or _asks_nothing_new(guess, subject)):
+        says_more = reference.by_product or not points
+        return (subject.adding(text) if says_more else subject).but(**where)
+    if points and terms.has("correction", "negation"):
+        return subject.but(**where)
+    if points and (terms.has("likewise", *POINTERS) or subject.topic.intent in LOOKUPS):
+        return Request(topic=subject.topic, said=(text,)).but(**where)
+    return None
 
 
 def _amended(
@@ -87,20 +113,22 @@ def _amended(
     terms: Terms,
     guess: Guess,
     reference: Reference | None,
-    *,
-    asked: bool,
+    focus: Focus,
 ) -> Request | None:
     """A refund or quote with other goods, another reason or another amount."""
-    names_goods = bool(reference and reference.by_product) or terms.has("only", "everything")
-    counts = (terms.has(*COUNTS) and terms.has("measure", "refund", "return")) or (
-        asked and terms.has("figure", *COUNTS)
-    )
-    amends = names_goods or counts or terms.has(*REASONS) or asked_amount(terms)
-    if guess.sure and guess.topic in REFUNDS and not (asked or subject.topic == Topic.REFUND):
-        return subject.adding(text).but(topic=guess.topic)
-    if guess.sure and guess.topic == Topic.REFUND_QUOTE:
-        return subject.adding(text).but(topic=guess.topic)
-    about_something_else = guess.sure and guess.intent not in (*NO_REQUEST, Intent.REFUND)
-    if about_something_else and not terms.has("only", "keep") and guess.topic != Topic.NOT_RECEIVED:
+    amended = subject.adding(text)
+    asks_again = guess.sure and guess.topic in REFUNDS
+    if asks_again and guess.topic == Topic.REFUND_QUOTE:
+        return amended.but(topic=guess.topic)
+    if asks_again and subject.topic == Topic.REFUND_QUOTE and terms.has("refund", "return"):
+        return amended.but(topic=guess.topic)
+
+    elsewhere = not _asks_nothing_new(guess, subject) and guess.topic != Topic.NOT_RECEIVED
+    adds = reference and terms.has("addition") and only_points(terms, reference)
+    if elsewhere and not (adds or terms.has("only", "keep")):
         return None
-    return subject.adding(text) if amends else None
+    names_goods = (reference and reference.by_product) or terms.has("only", "everything")
+    counts = terms.has("figure", *COUNTS) and (
+        focus.asked == "items" or (not reference and terms.has("measure", "refund", "return"))
+    )
+    return amended if names_goods or counts or terms.has(*REASONS) or asked_amount(terms) else None

@@ -9,6 +9,7 @@ from conversations.understanding.terms import read_terms
 from tools.results import ToolCall
 
 LISTED_ORDERS = 10
+GRIEVANCES = ("quality", "wrong_item", "not_received", "exchange")
 
 
 def prefetch_calls(text: str, reading: Reading) -> list[ToolCall]:
@@ -34,12 +35,15 @@ def may_be_policy(request: Request, reading: Reading) -> bool:
         return False
     if Intent.POLICY in reading.doubts and reading.intent != Intent.SMALLTALK:
         return True
-    # "I want a refund" and "where is my order?" ask nothing that a policy could answer.
+    if not lacks_order(request):
+        return False
+    # "I want a refund" and "where is my order?" share words with many passages, and ask none.
     terms = read_terms(request.said[0])
-    particulars = terms.has("when", "late", "quality", "wrong_item", "not_received", "exchange")
-    return lacks_order(request) and (
-        particulars or request.topic in (Topic.NOT_RECEIVED, Topic.REFUND_QUOTE)
-    )
+    if request.topic in (Topic.NOT_RECEIVED, Topic.REFUND_QUOTE) and not terms.has("how_much"):
+        return True
+    if request.topic == Topic.REFUND_STATUS:
+        return terms.has("when")
+    return terms.has("how") or any(map(terms.affirms, GRIEVANCES))
 
 
 def _reads(request: Request, reading: Reading) -> Iterator[ToolCall]:

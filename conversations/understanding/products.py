@@ -44,17 +44,23 @@ def is_product_code(code: str, lines: Sequence[Facts]) -> bool:
 
 def wanted_items(said: Sequence[str], lines: Sequence[Facts]) -> dict[str, int | None]:
     """Quantities by SKU, None where the buyer gave none. Empty means the whole order."""
-    for terms in map(read_terms, reversed(said)):
-        named = mentions(terms, lines)
-        if not named and terms.has("everything"):
-            return {}
-        if named:
-            return _named_items(terms, named, lines)
-        count = _last_count(terms, range(len(terms.row)))
-        if len(lines) == 1 and count:
-            return {lines[0]["sku"]: count}
-        if len(lines) > 1 and (terms.has("only") or count == 1):
-            raise Unclear
+    if not said:
+        return {}
+    terms = read_terms(said[-1])
+    if named := mentions(terms, lines):
+        wanted = _named_items(terms, named, lines)
+        return _earlier_items(said, lines) | wanted if terms.has("addition") else wanted
+    if terms.has("everything"):
+        return {}
+    count = _last_count(terms, range(len(terms.row)))
+    if not count and not terms.has("only"):
+        return wanted_items(said[:-1], lines)
+
+    skus = list(_earlier_items(said, lines)) or [line["sku"] for line in lines]
+    if len(skus) == 1 and count:
+        return {skus[0]: count}
+    if len(lines) > 1 and (terms.has("only") or count == 1):
+        raise Unclear
     return {}
 
 
@@ -62,6 +68,13 @@ def product_name(terms: Terms) -> str:
     """The stretch of a message that is neither filler nor shop talk, as the buyer wrote it."""
     words = [term for term in terms.row if not term.kinds or term.is_a("figure")]
     return terms.written(words[0], words[-1]) if words else ""
+
+
+def _earlier_items(said: Sequence[str], lines: Sequence[Facts]) -> dict[str, int | None]:
+    try:
+        return wanted_items(said[:-1], lines)
+    except Unclear:
+        return {}
 
 
 def _named_items(
@@ -75,7 +88,9 @@ def _named_items(
     returned = [one for one in named if not _is_kept(terms, one)]
     if not returned:
         kept = {one.line["sku"] for one in named}
-        return {line["sku"]: None for line in lines if line["sku"] not in kept}
+        if rest := [line["sku"] for line in lines if line["sku"] not in kept]:
+            return dict.fromkeys(rest)
+        raise Unclear
 
     wanted: dict[str, int | None] = {}
     for one in returned:
@@ -138,9 +153,8 @@ def _naming_words(terms: Terms) -> Iterator[tuple[str, int]]:
     """English words, codes, pairs of Chinese characters, and characters that stand alone."""
     for index, term in enumerate(terms.row):
         previous, following = terms[index - 1], terms[index + 1]
-        if (term.is_a("figure") and not term.key.isdigit()) or (
-            not term.kinds and term.key.isascii()
-        ):
+        is_code = term.is_a("figure") and not term.key.isdigit()
+        if is_code or (not term.kinds and term.key.isascii()):
             yield term.key, index
         elif not term.kinds:
             yield previous.key[-1:] + term.key, index

@@ -29,6 +29,7 @@ class Orders:
     def __init__(self, focus: Focus, ctx: ToolContext) -> None:
         self.focus, self.ctx = focus, ctx
         self.known = [*focus.order_ids, *focus.listed]
+        self.just_listed = [number for number in focus.listed if number in focus.buttons]
 
     @cached_property
     def recent(self) -> dict[str, list[Facts]]:
@@ -44,15 +45,24 @@ class Orders:
         if by_product := self._by_product(terms):
             return by_product
         if terms.has("latest"):
-            just_listed = self.focus.listed[::-1] if self.focus.asked == "order" else []
-            return Reference(tuple(just_listed or self.recent)[:1])
+            return Reference(tuple(self.just_listed[::-1] or self.recent)[:1])
         if terms.has("the_other", "another") and self.focus.order_id:
             return self._other(definite=terms.has("the_other"))
         return None
 
+    def under_discussion(self, terms: Terms) -> Reference:
+        """What a message that points at no order is about."""
+        # "Where is my blender?" is about no order in which the blender was not found.
+        names_goods = any(
+            term.is_a("mine") and not terms[index + 1].kinds for index, term in enumerate(terms.row)
+        )
+        if self.focus.asked == "order" or (names_goods and not terms.has("this")):
+            return Reference()
+        return Reference(tuple(self.focus.order_ids[:1]))
+
     def _place_in_list(self, terms: Terms) -> int | None:
         figures = [term.key for term in terms.row if term.is_a("figure")]
-        if self.focus.asked == "order" and len(figures) == 1 and terms.only("figure", "order"):
+        if self.just_listed and len(figures) == 1 and terms.only("figure", "order"):
             places = [str(place + 1) for place in range(len(self.focus.listed))]
             return places.index(figures[0]) if figures[0] in places else None
         return next((place for place, kind in enumerate(ORDINALS) if terms.has(kind)), None)
@@ -62,8 +72,8 @@ class Orders:
             return None
         lines = [line | {"order": number} for number, its in self.recent.items() for line in its]
         fitting = list(dict.fromkeys(found.line["order"] for found in mentions(terms, lines)))
-        if self.focus.asked == "order":
-            fitting = [number for number in fitting if number in self.focus.listed] or fitting
+        if self.just_listed:
+            fitting = [number for number in fitting if number in self.just_listed] or fitting
         elif self.focus.order_id in fitting and not terms.has("the_other", "another"):
             fitting = [self.focus.order_id]
         if terms.has("latest"):

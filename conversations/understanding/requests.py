@@ -3,16 +3,16 @@
 from conversations.focus import Request
 from conversations.intents import Guess, Intent, Topic, classify, normalise
 from conversations.intents.two_requests import cuts
-from conversations.understanding.details import new_address
+from conversations.understanding.details import REASONS, new_address
 from conversations.understanding.figures import tracking_number
-from conversations.understanding.follow_ups import POINTING
+from conversations.understanding.follow_ups import POINTING, only_points
 from conversations.understanding.reading import ABOUT_AN_ORDER
 from conversations.understanding.references import Orders, Reference
 from conversations.understanding.terms import Terms, read_terms
 
 
 def new_requests(text: str, guess: Guess, orders: Orders) -> list[Request]:
-    current = Reference(tuple(orders.focus.order_ids[:1]))
+    current = orders.under_discussion(read_terms(text))
     if not guess.also:
         return [_request(text, guess, orders, current)]
     first_half, second_half = _halves(text, guess, guess.also)
@@ -53,21 +53,36 @@ def _request(text: str, guess: Guess, orders: Orders, default: Reference) -> Req
 
 
 def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
-    """The classifier never sees numbers or the conversation, so they can correct it."""
+    """The classifier sees neither numbers, products nor the conversation, which can correct it."""
+    if terms.has("figure") and terms.only(*POINTING):
+        return Topic.ORDER_STATUS if orders.referred_to(terms) else guess.topic
     if guess.sure and guess.intent not in (Intent.POLICY, Intent.OTHER, Intent.LIST_ORDERS):
-        bare_number = terms.has("figure") and terms.only(*POINTING)
-        if not bare_number:
-            return guess.topic
-    pointed = terms.has("figure", "latest", "the_other") or not guess.sure or terms.only(*POINTING)
-    reference = orders.referred_to(terms) if pointed else None
-    if reference and (terms.only(*POINTING) or guess.intent == Intent.LIST_ORDERS):
+        return guess.topic
+    if not guess.sure and terms.has("stocked") and terms.own_words():
+        return Topic.POLICY if guess.intent == Intent.POLICY else Topic.STOCK
+
+    definite = terms.has("figure", "latest", "the_other")
+    reference = orders.referred_to(terms) if definite or guess.intent != Intent.POLICY else None
+    if reference and guess.intent == Intent.LIST_ORDERS and definite:
         return Topic.ORDER_STATUS
-    particular = reference or (orders.focus.order_id and terms.has("this"))
+    if reference and guess.intent != Intent.POLICY and only_points(terms, reference):
+        return Topic.ORDER_STATUS
+    particular = (reference and definite) or (orders.focus.order_id and terms.has("this"))
     if particular and guess.intent == Intent.POLICY and _asks_if_returnable(terms):
         return Topic.REFUND_QUOTE
+    if not guess.sure and guess.intent != Intent.POLICY and _wants_money_back(terms, guess):
+        return Topic.REFUND
     return guess.topic
 
 
 def _asks_if_returnable(terms: Terms) -> bool:
     """True of "can this be returned?", and false of "who pays postage if I return this?"."""
-    return terms.has("refund", "return") and not terms.has("when") and len(terms.own_words()) < 2
+    plain = len(terms.own_words()) <= 1 and not terms.has("when", "how")
+    return plain and terms.has("refund", "return")
+
+
+def _wants_money_back(terms: Terms, guess: Guess) -> bool:
+    """A refund that is named with a reason, and is not being chased, is being asked for."""
+    likely = Intent.REFUND in (guess.intent, *guess.alternatives)
+    named = terms.affirms("refund") or terms.affirms("return")
+    return likely and named and terms.has(*REASONS) and not terms.has("progress", "when")

@@ -4,12 +4,13 @@ import re
 import tomllib
 import unicodedata
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from conversations.intents import normalise
 from policies.ranking.tokens import tokenize
+from tools.masking import Span, find_private
 
 TOKEN = re.compile(
     r"(?P<figure>\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:[.:/]\d+)+)"
@@ -64,6 +65,13 @@ class Terms:
 
     def own_words(self) -> list[Term]:
         return [term for term in self.row if not term.kinds]
+
+    @cached_property
+    def private(self) -> list[Span]:
+        return find_private(self.text)
+
+    def is_private(self, term: Term) -> bool:
+        return any(span.start < term.end and term.start < span.end for span in self.private)
 
     def written(self, first: Term, last: Term | None = None) -> str:
         return self.text[first.start : (last or first).end]

@@ -17,12 +17,12 @@ PAGE = "/admin/conversations/intentexample/"
 @pytest.fixture
 def learner(settings):
     """The classifier of some other process, which sees only the database."""
-    settings.INTENT_EXAMPLES_CHECK_SECONDS = 0
+    settings.STAFF_EDITS_CHECK_SECONDS = 0
     return Learner()
 
 
 def retrained(learner):
-    learner.check_for_examples()
+    learner.watch.check()
     for thread in threading.enumerate():
         if thread.name == "intents":
             thread.join()
@@ -66,7 +66,7 @@ def test_deleting_an_example_undoes_it(learner):
 
 
 def test_messages_between_checks_cost_no_query(learner, settings, django_assert_num_queries):
-    settings.INTENT_EXAMPLES_CHECK_SECONDS = 60
+    settings.STAFF_EDITS_CHECK_SECONDS = 60
     with django_assert_num_queries(1):
         for _ in range(20):
             learner.classify("hello")

@@ -32,7 +32,7 @@ def ask_which_order(draft: Draft, request: Request) -> Request:
     if draft.asked == "order":
         return request
     if may_be_policy(request, draft.reading):
-        draft.cite(policy_call(request))
+        draft.cite(policy_call(request), asked=request.topic == Topic.NOT_RECEIVED)
     if not draft.situation.ctx.buyer_id:
         draft.say("sign_in")
         return request
@@ -47,6 +47,8 @@ def ask_which_order(draft: Draft, request: Request) -> Request:
             return request.but(order_ids=(fitting[0]["order_id"],))
         if not fitting:
             draft.say("no_refunds_at_all")
+            draft.ask_for("order", request)
+            return request
     _offer_orders(draft, request, fitting or recent["orders"], recent)
     return request
 

@@ -5,6 +5,7 @@ there yet raises `Needs`, the agent makes the call, and the next run gets past t
 """
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from conversations.engines.base import Observation, Situation
 from conversations.focus import Detail, Request
@@ -14,7 +15,8 @@ from tools.facts import Facts
 from tools.results import ToolCall, ToolResult
 
 # A second passage is given when it fits nearly as well as the best.
-CLOSE_SECOND = 0.9
+CLOSE_SECOND = 0.95
+UNASKED_FROM = 0.4
 
 
 class Needs(Exception):
@@ -76,13 +78,22 @@ class Draft:
         if paragraph and paragraph not in self.paragraphs:
             self.paragraphs.append(paragraph)
 
-    def cite(self, call: ToolCall, *, most: int = 1) -> bool:
-        """Give the best passage that a policy search finds, if there is one."""
-        hits = self.result(call).data.get("passages", [])[:most]
-        for hit in hits:
-            if hit["score"] >= hits[0]["score"] * CLOSE_SECOND:
-                self.add(phrases.passage(hit, self.language))
-        return bool(hits)
+    def cite(self, call: ToolCall, *, asked: bool = True) -> bool:
+        """Give what a policy search finds. A passage that nobody `asked` for must fit well."""
+        hits = self.result(call).data.get("passages", [])
+        if not hits or (not asked and hits[0]["score"] < UNASKED_FROM):
+            return False
+        best = hits[0]
+        place = itemgetter("document", "heading")
+        section = [hit for hit in hits if place(hit) == place(best)]
+        if any(hit["text"].endswith((":", "：")) for hit in section):
+            # A list is of no use without the line that leads into it, nor that without the list.
+            given = sorted(section, key=lambda hit: int(hit["id"].rpartition("#")[2]))
+        else:
+            given = [hit for hit in hits[:2] if hit["score"] >= best["score"] * CLOSE_SECOND]
+        for hit in given:
+            self.add(phrases.passage(hit, self.language))
+        return True
 
     def ask_for(self, detail: Detail, request: Request) -> None:
         self.subject, self.asked = request, detail

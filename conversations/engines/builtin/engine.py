@@ -25,7 +25,7 @@ ORDER_HANDLERS: dict[Topic, Callable[[Draft, Request, Facts], None]] = {
     Topic.REFUND_STATUS: refunds.report_progress,
     Topic.WITHDRAW_REFUND: refunds.withdraw,
     Topic.RETURN_TRACKING: refunds.record_tracking,
-    Topic.CANCEL_ORDER: changes.cancel,
+    Topic.CANCEL_ORDER: refunds.cancel_or_return,
     Topic.CHANGE_ADDRESS: changes.change_address,
 }
 OTHER_HANDLERS: dict[Topic, Callable[[Draft, Request], None]] = {
@@ -34,6 +34,7 @@ OTHER_HANDLERS: dict[Topic, Callable[[Draft, Request], None]] = {
     Topic.STOCK: support.check_stock,
     Topic.HANDOFF: support.hand_off,
     Topic.COMPLAINT: support.hear_complaint,
+    Topic.NEVER_MIND: support.drop_it,
     Topic.OTHER: support.turn_down,
 }
 

@@ -11,8 +11,9 @@ from conversations.replies import phrases
 from conversations.replies.progress import change_text, refund_text
 from conversations.replies.proposals import quote_text
 from conversations.replies.rendering import lines, plain
-from conversations.understanding.details import reason_code
+from conversations.understanding.details import reason_given
 from conversations.understanding.figures import asked_amount
+from conversations.understanding.prefetch import policy_call
 from conversations.understanding.products import Unclear, wanted_items
 from conversations.understanding.terms import read_terms
 from tools.facts import Facts
@@ -27,10 +28,25 @@ def propose(draft: Draft, request: Request, order: Facts) -> None:
         draft.preface.append(draft.word("cancel_instead", order=order["order_id"]))
         changes.cancel(draft, request, order)
         return
-    arguments: Facts = {"reason": request.words[:MAX_REASON]}
+    if _wants_an_exchange(request):
+        draft.say("no_exchange")
+        draft.cite(policy_call(request))
+        draft.button(request.adding("refund"))
+        draft.wants_person = True
+        return
+    arguments: Facts = {"reason": reason_given(request.said)[0][:MAX_REASON]}
     if amount := _part_of_the_price(request, order):
         arguments |= {"amount": str(amount), "reason_code": ReasonCode.OTHER}
     _price(draft, request, order, "create_refund", arguments)
+
+
+def cancel_or_return(draft: Draft, request: Request, order: Facts) -> None:
+    """Not wanting an order cancels it, unless the buyer has the goods: then it is a return."""
+    if order["status"] == OrderStatus.DELIVERED and not read_terms(request.words).has("stop"):
+        draft.subject = request.but(topic=Topic.REFUND)
+        propose(draft, draft.subject, order)
+    else:
+        changes.cancel(draft, request, order)
 
 
 def quote(draft: Draft, request: Request, order: Facts) -> None:
@@ -76,6 +92,11 @@ def record_tracking(draft: Draft, request: Request, order: Facts) -> None:
         report_progress(draft, request, draft.call("refund_status", order_id=number))
 
 
+def _wants_an_exchange(request: Request) -> bool:
+    terms = read_terms(request.words)
+    return terms.affirms("exchange") and not (terms.affirms("refund") or terms.affirms("return"))
+
+
 def _price(
     draft: Draft, request: Request, order: Facts, tool: str, arguments: Facts
 ) -> Facts | None:
@@ -88,7 +109,7 @@ def _price(
             return None
         wanted = {}
     arguments = {"order_id": order["order_id"], **arguments}
-    if code := reason_code(request.said):
+    if code := reason_given(request.said)[1]:
         arguments["reason_code"] = code
     try:
         return draft.call(tool, **arguments, **_items(wanted, order["lines"]))
@@ -128,4 +149,4 @@ def _ask_which_items(draft: Draft, request: Request, order: Facts) -> None:
     for line in order["lines"][:MOST_ITEM_BUTTONS]:
         label = draft.word("item_button", title=line["title"])
         draft.buttons[label] = request.adding(line["title"])
-    draft.buttons[draft.word("everything_button")] = request.adding(draft.word("whole_order"))
+    draft.buttons[draft.word("everything_button")] = request.adding("everything")

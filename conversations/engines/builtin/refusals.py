@@ -19,7 +19,7 @@ SEE_PROGRESS = ("nothing_left", "already_requested", "no_return_awaited", "nothi
 def explain(draft: Draft, request: Request, refused: Refused) -> None:
     match error := refused.result.error:
         case ErrorCode.WRITE_NOT_ALLOWED:
-            """It became a ticket, which is reported like any other."""
+            return  # It became a ticket, which is reported like any other.
         case ErrorCode.NOT_ELIGIBLE:
             _explain_rule(draft, request, refused)
         case ErrorCode.LOGIN_REQUIRED:
@@ -45,6 +45,6 @@ def _explain_rule(draft: Draft, request: Request, refused: Refused) -> None:
     elif reason in SEE_PROGRESS:
         draft.propose_next(request.but(topic=Topic.REFUND_STATUS))
     elif reason == "amount_too_high":
-        draft.button(request.adding(draft.word("whole_order")))
+        draft.button(request.adding("everything"))
     elif reason not in SETTLED:
         draft.wants_person = True

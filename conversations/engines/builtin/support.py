@@ -4,55 +4,80 @@ from conversations.engines.builtin.draft import Draft
 from conversations.focus import Request
 from conversations.intents import Intent, Topic
 from conversations.replies.rendering import lines
+from conversations.understanding.follow_ups import COURTESIES, LOOKUPS, NO_REQUEST
 from conversations.understanding.prefetch import may_be_policy, policy_call
 from conversations.understanding.products import product_name
 from conversations.understanding.reading import ABOUT_AN_ORDER
 from conversations.understanding.terms import read_terms
-from tools.models import Urgency
+from tools.models import ChangeStatus, Urgency
+from tools.refunds import BEFORE_PAYING
+from tools.results import ToolCall
 
 FEW_LEFT = 5
 MAX_QUERY = 200
 MAX_SUMMARY = 2000
-HARMLESS_GUESSES = (Intent.ORDER_STATUS, Intent.TRACK_SHIPPING)
 STARTERS = (Topic.TRACK_SHIPPING, Topic.REFUND, Topic.LIST_ORDERS)
 
 
 def answer_policy(draft: Draft, request: Request) -> None:
     draft.facts(policy_call(request))
-    if not draft.cite(policy_call(request), most=2):
+    if not draft.cite(policy_call(request)):
         draft.say("no_passage")
         draft.failed = draft.wants_person = True
 
 
 def turn_down(draft: Draft, request: Request) -> None:
     """The classifier knows no shop's policies, so a passage that fits overrules it."""
-    if not draft.cite(policy_call(request)):
+    if not draft.cite(policy_call(request), asked=False):
         draft.say("off_topic")
         draft.failed = True
 
 
 def clear_up(draft: Draft, request: Request) -> bool:
     """Answer a message that the classifier is unsure of. False if its best guess will do."""
-    doubts = draft.reading.doubts
-    if doubts[0] == Intent.POLICY or (doubts[0] in HARMLESS_GUESSES and request.order_ids):
+    doubts, terms = draft.reading.doubts, read_terms(request.words)
+    best = doubts[0]
+    # A lookup changes nothing, and its answer covers both kinds.
+    harmless = best in LOOKUPS and (request.order_ids or terms.has("order", "tracking"))
+    if best == Intent.POLICY or harmless or request.topic in COURTESIES:
         return False
-    if doubts[0] in HARMLESS_GUESSES and doubts[1:2] and doubts[1] in HARMLESS_GUESSES:
-        return False
-    answered = may_be_policy(request, draft.reading) and draft.cite(policy_call(request))
-    meanings = [
-        Topic(intent.value)
-        for intent in doubts
-        if intent not in (Intent.SMALLTALK, Intent.OTHER, Intent.POLICY)
-    ]
-    named = request.order_ids or tuple(draft.situation.focus.order_ids[:1])
-    for topic in meanings or ([] if answered else STARTERS):
-        order_ids = named if topic.intent in ABOUT_AN_ORDER else ()
-        draft.button(request.but(topic=topic, order_ids=order_ids))
-    if not answered:
+    if best not in NO_REQUEST:
+        draft.subject = None
+    searched = may_be_policy(request, draft.reading)
+    answered = searched and draft.cite(policy_call(request), asked=False)
+    if not answered and best in NO_REQUEST and not _talks_shop(request):
+        draft.say("off_topic")
+        draft.failed = True
+        return True
+
+    meanings = [Topic(each.value) for each in doubts if each not in (*NO_REQUEST, Intent.POLICY)]
+    meanings = [topic for topic in meanings if topic != Topic.HANDOFF or topic == best]
+    if answered:
+        meanings = meanings[:1] if best in ABOUT_AN_ORDER else []
+    else:
+        meanings += STARTERS if len(meanings) < 2 else ()
         draft.say("unsure")
         draft.unsure = draft.failed = True
-    draft.subject = None
+    named = request.order_ids or tuple(draft.situation.focus.order_ids[:1])
+    for topic in meanings:
+        draft.button(request.but(topic=topic, order_ids=named if topic in ABOUT_AN_ORDER else ()))
     return True
+
+
+def drop_it(draft: Draft, request: Request) -> None:
+    """A "don't refund it" that comes after the confirmation must not be met with "no problem"."""
+    current = draft.situation.focus.order_id
+    progress = {}
+    if current and read_terms(request.words).has("refund", "return", "stop", "keep"):
+        progress = draft.result(ToolCall.of("refund_status", order_id=current)).data
+    if any(change["status"] == ChangeStatus.REQUESTED for change in progress.get("changes", [])):
+        draft.say("already_with_the_shop", order=current)
+        draft.wants_person = True
+    elif any(refund["status"] in BEFORE_PAYING for refund in progress.get("refunds", [])):
+        draft.say("offer_to_withdraw", order=current)
+        draft.propose_next(request.but(topic=Topic.WITHDRAW_REFUND, order_ids=(current,)))
+    else:
+        draft.say("never_mind")
 
 
 def check_stock(draft: Draft, request: Request) -> None:
@@ -94,10 +119,16 @@ def request_for_a_person(draft: Draft) -> Request:
 
 
 def chat(draft: Draft, request: Request) -> None:
-    draft.say(request.topic)
+    confirms = request.topic == Topic.ACKNOWLEDGEMENT and read_terms(request.words).has("confirm")
+    draft.say("nothing_to_confirm" if confirms else request.topic)
     if request.topic == Topic.GREETING and draft.situation.ctx.buyer_id:
         for topic in STARTERS:
             draft.button(Request(topic=topic, said=(draft.word(f"{topic}_button"),)))
+
+
+def _talks_shop(request: Request) -> bool:
+    terms = read_terms(request.words)
+    return terms.has("shop_talk", "order", "refund", "return", "figure") or not terms.own_words()
 
 
 def _availability(quantity: int) -> str:
