@@ -51,6 +51,30 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ReplyWording",
+            fields=[
+                (
+                    "name",
+                    models.CharField(
+                        editable=False,
+                        max_length=64,
+                        primary_key=True,
+                        serialize=False,
+                        verbose_name="reply",
+                    ),
+                ),
+                ("en", models.TextField(blank=True, max_length=1000, verbose_name="English")),
+                ("zh", models.TextField(blank=True, max_length=1000, verbose_name="Chinese")),
+                ("edited_at", models.DateTimeField(auto_now=True)),
+            ],
+            options={
+                "verbose_name": "reply",
+                "verbose_name_plural": "replies",
+                "ordering": ["name"],
+                "default_permissions": ("view", "change"),
+            },
+        ),
+        migrations.CreateModel(
             name="Turn",
             fields=[
                 (
@@ -492,6 +516,33 @@ class Migration(migrations.Migration):
             ],
             options={
                 "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
+            name="UnansweredQuestion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("text", models.TextField(verbose_name="question")),
+                ("fingerprint", models.CharField(db_index=True, max_length=64)),
+                ("asked_at", models.DateTimeField(auto_now_add=True, verbose_name="last asked")),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="conversations.session",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "unanswered question",
+                "verbose_name_plural": "unanswered questions",
+                "default_permissions": ("view", "delete"),
             },
         ),
         migrations.AddIndex(

@@ -38,7 +38,7 @@ def new_address(terms: Terms, *, expected: bool = False) -> str:
 
 
 def _address_from(terms: Terms, start: int) -> str:
-    while start < len(terms.row) and (terms[start].is_a("pause") or terms[start].key == ":"):
+    while start < len(terms.row) and _leads_in(terms, start):
         start += 1
     # What follows "for order A1" is no part of the address.
     orders = (i for i in range(start, len(terms.row)) if terms[i].is_a("order"))
@@ -53,3 +53,9 @@ def _address_from(terms: Terms, start: int) -> str:
     places = sum(term.is_a("place") for term in row)
     plausible = places + numbered >= 2 or (numbered and sum(not t.kinds for t in row) >= 2)
     return address if plausible and len(address) >= SHORTEST_ADDRESS else ""
+
+
+def _leads_in(terms: Terms, index: int) -> bool:
+    """True of the first word of "no, 5 Long Road", and false of that of "No. 5 Long Road"."""
+    interjects = terms[index].is_a("yes", "no", "correction") and terms[index + 1].key == ","
+    return interjects or terms[index].is_a("pause") or terms[index].key == ":"

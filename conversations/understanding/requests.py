@@ -62,12 +62,15 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
         return Topic.POLICY if guess.intent == Intent.POLICY else Topic.STOCK
 
     definite = terms.has("figure", "latest", "the_other")
-    reference = orders.referred_to(terms) if definite or guess.intent != Intent.POLICY else None
+    may_point = definite or guess.intent != Intent.POLICY or _asks_if_returnable(terms)
+    reference = orders.referred_to(terms) if may_point else None
     if reference and guess.intent == Intent.LIST_ORDERS and definite:
         return Topic.ORDER_STATUS
     if reference and guess.intent != Intent.POLICY and only_points(terms, reference):
         return Topic.ORDER_STATUS
-    particular = (reference and definite) or (orders.focus.order_id and terms.has("this"))
+    particular = reference or (
+        len(terms.own_words()) <= 1 and orders.focus.order_id and terms.has("this")
+    )
     if particular and guess.intent == Intent.POLICY and _asks_if_returnable(terms):
         return Topic.REFUND_QUOTE
     if not guess.sure and guess.intent != Intent.POLICY and _wants_money_back(terms, guess):
@@ -77,8 +80,9 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
 
 def _asks_if_returnable(terms: Terms) -> bool:
     """True of "can this be returned?", and false of "who pays postage if I return this?"."""
-    plain = len(terms.own_words()) <= 1 and not terms.has("when", "how")
-    return plain and terms.has("refund", "return")
+    # One stretch of words of its own may be a product. More of them ask something else.
+    stretches = sum(not term.kinds and bool(terms[i - 1].kinds) for i, term in enumerate(terms.row))
+    return stretches <= 1 and terms.has("refund", "return") and not terms.has("when", "how")
 
 
 def _wants_money_back(terms: Terms, guess: Guess) -> bool:

@@ -14,6 +14,7 @@ from tools.changes import apply_change
 from tools.models import RefundStatus
 from tools.models.audit import SYSTEM
 from tools.proposals import confirm_proposal
+from tools.settlement import mark_paid
 
 PAGE = "/admin/conversations/replywording/"
 
@@ -69,7 +70,7 @@ def test_news_tells_each_step_as_it_was_and_paid_only_when_paid(shop):
     refund = make_refund(reason_code="quality")
     refunds.approve_refund(refund=refund, actor=STAFF, amount=80_00, note="The lid is missing.")
     refunds.receive_goods(refund=refund, actor=STAFF, note="Shelf 4")
-    refunds.mark_paid(refund=refund, actor=STAFF)
+    mark_paid(refund=refund, actor=STAFF)
     ledger.move(refund, RefundStatus.FAILED, action="payout_failed", actor=SYSTEM)
 
     approved, received, paid, failed = news(refund)

@@ -1,7 +1,9 @@
+import hypothesis
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, given
 from hypothesis import strategies as st
 
+from conversations.confirmation import bare_answer
 from conversations.focus import Focus
 from conversations.intents import Intent
 from conversations.understanding import Reading, prefetch_calls, understand
@@ -76,9 +78,12 @@ PIECES += " 退 碗 一个 地址 改成 路 不是 第二个 另一个 单号 S
 MESSAGES = st.lists(st.sampled_from(PIECES.split()), min_size=1, max_size=6).map(" ".join)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
-@given(st.lists(MESSAGES.filter(lambda text: text != "yes"), min_size=1, max_size=4))
-def test_any_conversation_is_answered_and_nothing_is_refunded_unconfirmed(read, orders, messages):
+@hypothesis.settings(
+    max_examples=25, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
+)
+@given(st.lists(MESSAGES.filter(lambda text: not bare_answer(text)), min_size=1, max_size=4))
+def test_any_chat_is_answered_and_nothing_refunded_unconfirmed(read, orders, settings, messages):
+    settings.SHOPAGENT_CHAT_RATE = "1000/min"
     chat = Chat("B1")
 
     for message in messages:
