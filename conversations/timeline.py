@@ -1,6 +1,7 @@
 """A trace's steps, laid out as a timeline."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from django.utils.translation import gettext_lazy as _
@@ -27,6 +28,13 @@ GUARDS = {
 }
 LABELS = {
     "text": _("Text"),
+    "messages": _("Shown to the model"),
+    "tool_calls": _("Tool calls"),
+    "finish_reason": _("Finish reason"),
+    "prompt_tokens": _("Tokens in"),
+    "completion_tokens": _("Tokens out"),
+    "cached_tokens": _("Cached tokens"),
+    "cost": _("Cost"),
     "arguments": _("Arguments"),
     "result": _("Result"),
     "prefetched": _("Run ahead of the engine"),
@@ -87,8 +95,22 @@ def _step(step: dict[str, Any], *, whole_ms: float) -> Step:
         start=round(min(100 * step.get("at_ms", 0) / whole_ms, 99), 1),
         length=round(100 * duration / whole_ms, 1),
         details=[
-            (str(LABELS.get(name, name)), value)
+            (str(LABELS.get(name, name)), _readable(name, value))
             for name, value in step.items()
             if value and name not in IN_THE_HEADING | IN_THE_FIGURES
         ],
     )
+
+
+def _readable(name: str, value: Any) -> Any:
+    if name == "cost":
+        return spell_cost(value)
+    if name == "messages":
+        return "\n\n".join(f"[{said['role']}]\n{said['content']}" for said in value)
+    if name == "citations":
+        return ", ".join(value)
+    return str(_("Yes")) if value is True else value
+
+
+def spell_cost(millionths: int | None) -> str:
+    return f"{Decimal(millionths).scaleb(-6).normalize():f}" if millionths else ""

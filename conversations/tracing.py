@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from tools.masking import mask
+from tools.masking import mask, mask_text
 from tools.registry import TOOLS
 
 logger = logging.getLogger(__name__)
@@ -67,7 +67,16 @@ class Tracer:
     def masked_steps(self, *, keep: Collection[str]) -> list[dict[str, Any]]:
         """The steps as they may be stored. If masking fails, none of their content is."""
         try:
-            return list(mask(self.steps, keep=keep))
+            return list(mask([_doubted(step, keep) for step in self.steps], keep=keep))
         except Exception as error:
             logger.error("Masking a trace failed with %s.", type(error).__name__)
             return [{"type": step["type"], "withheld": True} for step in self.steps]
+
+
+def _doubted(step: dict[str, Any], keep: Collection[str]) -> dict[str, Any]:
+    """Masking spares an `order_id`. One that a tool has refused may be a phone number."""
+    match step:
+        case {"ok": False, "arguments": {"order_id": order_id} as arguments}:
+            if (masked := mask_text(str(order_id), keep=keep)) != str(order_id):
+                return step | {"arguments": {**arguments, "order_id": masked}}
+    return step

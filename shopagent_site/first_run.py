@@ -2,10 +2,7 @@
 
 from datetime import timedelta
 from typing import Any
-from zoneinfo import available_timezones
 
-from babel.core import get_global
-from babel.numbers import get_currency_name, get_territory_currencies
 from django import forms
 from django.contrib.auth import login
 from django.contrib.auth.forms import UserCreationForm
@@ -15,12 +12,12 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from unfold import widgets
 
 from shopagent_site.pages import notice, plain_page
+from tools.admin.shop import currencies, time_zones
 from tools.models import Actor, ActorKind, Shop
 from tools.shops import lock_shop, update_shop
 
@@ -40,17 +37,6 @@ def _signer() -> TimestampSigner:
     return TimestampSigner(salt="shopagent.setup", sep=".")
 
 
-def _currencies() -> list[tuple[str, str]]:
-    territories = get_global("territory_currencies")
-    in_use = {code for territory in territories for code in get_territory_currencies(territory)}
-    locale = to_locale(get_language() or "en")
-    return [(code, f"{code} · {get_currency_name(code, locale=locale)}") for code in sorted(in_use)]
-
-
-def _time_zones() -> list[tuple[str, str]]:
-    return [(zone, zone) for zone in sorted(available_timezones() - {"localtime", "Factory"})]
-
-
 class SetupForm(UserCreationForm):
     name = forms.CharField(
         label=_("Shop name"),
@@ -59,12 +45,12 @@ class SetupForm(UserCreationForm):
         widget=widgets.UnfoldAdminTextInputWidget,
     )
     currency = forms.ChoiceField(
-        label=_("Currency"), choices=_currencies, widget=widgets.UnfoldAdminSelectWidget
+        label=_("Currency"), choices=currencies, widget=widgets.UnfoldAdminSelectWidget
     )
     time_zone = forms.ChoiceField(
         label=_("Time zone"),
         help_text=_("Return windows are counted in this zone's calendar days."),
-        choices=_time_zones,
+        choices=time_zones,
         widget=widgets.UnfoldAdminSelectWidget,
     )
     return_address = forms.CharField(

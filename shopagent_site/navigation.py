@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -22,8 +21,6 @@ class Entry:
     model: str
     icon: str
     title: StrOrPromise | None = None
-    waiting: Callable[[], int] | None = None
-    """Counts the rows that need somebody, for a badge."""
 
 
 GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
@@ -33,6 +30,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("tools.Refund", "currency_exchange"),
             Entry("tools.Ticket", "support_agent"),
             Entry("tools.OrderChange", "edit_location_alt"),
+            Entry("tools.Discrepancy", "balance"),
             Entry("conversations.Session", "forum"),
             Entry("conversations.Turn", "timeline", _("Traces")),
         ],
@@ -48,7 +46,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("conversations.IntentExample", "school"),
             Entry("conversations.TokenCount", "neurology", _("Model")),
             Entry("conversations.ReplyWording", "chat"),
-            Entry("tools.Shop", "storefront"),
+            Entry("tools.Shop", "storefront", _("Shop settings")),
         ],
     ),
     (
@@ -57,6 +55,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("auth.User", "person", _("Staff")),
             Entry("auth.Group", "group", _("Roles")),
             Entry("tools.ApiKey", "key"),
+            Entry("tools.AuditEntry", "history"),
         ],
     ),
 ]
@@ -77,17 +76,20 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
     groups: list[dict[str, Any]] = [{"items": [home]}]
     for title, entries in [*GROUPS, (_("More"), others)]:
         items = [
-            _item(entry, viewable[entry.model]) for entry in entries if entry.model in viewable
+            _item(request, entry, viewable[entry.model])
+            for entry in entries
+            if entry.model in viewable
         ]
         groups.append({"title": title, "items": items})
     return groups
 
 
-def _item(entry: Entry, model: dict[str, Any]) -> dict[str, Any]:
+def _item(request: HttpRequest, entry: Entry, model: dict[str, Any]) -> dict[str, Any]:
+    pages = admin.site.get_model_admin(model["model"])
     return {
         "title": entry.title or model["name"],
         "icon": entry.icon,
         "link": model["admin_url"],
-        "badge": entry.waiting() if entry.waiting else None,
+        "badge": pages.waiting(request) if hasattr(pages, "waiting") else None,
         "badge_variant": "warning",
     }

@@ -8,6 +8,7 @@ from django.test import Client
 from conversations.engines.llm.breaker import breaker_for
 from tests.chat import Chat
 from tests.factories import STAFF
+from tests.gateways import WEBHOOK_SECRET, ShopPayouts
 from tests.model_server import ModelServer
 from tests.servers import Installation
 from tools.keys import create_api_key
@@ -82,3 +83,13 @@ def api(db):
     """The shop's own server, with every scope."""
     _key, secret = create_api_key(name="backend", scopes=Scope.values, actor=STAFF)
     return Client(headers={"Authorization": f"Api-Key {secret}"})
+
+
+@pytest.fixture
+def gateway(settings, monkeypatch):
+    monkeypatch.setattr("tools.tasks.FIRST_RETRY_SECONDS", 0)
+    with ShopPayouts() as receiver:
+        settings.SHOPAGENT_PAYOUT = "webhook"
+        settings.SHOPAGENT_PAYOUT_URL = receiver.url
+        settings.SHOPAGENT_WEBHOOK_SECRET = WEBHOOK_SECRET
+        yield receiver

@@ -4,7 +4,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from tools import audit
-from tools.errors import InvalidInput
+from tools.errors import Conflict, InvalidInput
 from tools.models import Actor, ApiKey, Scope, Shop
 
 MAX_NAME_LENGTH = 50
@@ -22,3 +22,10 @@ def create_api_key(*, name: str, scopes: Iterable[str], actor: Actor) -> tuple[A
     assert isinstance(key, ApiKey)
     audit.record(Shop.live(), "key_created", actor=actor, name=key.name, scopes=scopes)
     return key, secret
+
+
+@transaction.atomic
+def revoke_api_key(*, key: ApiKey, actor: Actor) -> None:
+    if not ApiKey.objects.filter(pk=key.pk, revoked=False).update(revoked=True):
+        raise Conflict(_("This key is already revoked."))
+    audit.record(Shop.live(), "key_revoked", actor=actor, name=key.name)

@@ -1,18 +1,19 @@
 """The words and colours in which pages show statuses and audit actions."""
 
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 # Amber waits for staff, blue for somebody else. Whatever is missing here is grey.
 TONES = {
     **dict.fromkeys(["in_review", "approved", "requested", "open", "max_steps"], "warn"),
     **dict.fromkeys(["awaiting_return", "awaiting_cancellation", "paying", "pending"], "info"),
-    **dict.fromkeys(["shipped", "claimed", "with_staff"], "info"),
+    **dict.fromkeys(["sending", "shipped", "claimed", "with_staff"], "info"),
     **dict.fromkeys(["paid", "applied", "delivered", "final_answer", "confirmed"], "good"),
     **dict.fromkeys(["failed", "unknown", "model_error", "empty_answer", "high"], "bad"),
 }
 
 ACTIONS = {
-    "opened": _("Opened"),
+    "opened": pgettext_lazy("event", "Opened"),
     "approved": _("Approved"),
     "approved_less": _("Approved for less"),
     "rejected": _("Rejected"),
@@ -21,6 +22,15 @@ ACTIONS = {
     "received": _("Goods received"),
     "paid": _("Paid"),
     "held": _("Held: the order no longer covers it"),
+    "lapsed": _("Lapsed: the goods were never sent"),
+    "retried": _("Payout retried"),
+    "payout_sending": _("Sent to the gateway"),
+    "payout_pending": _("Accepted by the gateway"),
+    "payout_unknown": _("Payout unknown"),
+    "payout_paid": _("Paid by the gateway"),
+    "payout_failed": _("Payout failed"),
+    "discrepancy_resolved": _("Discrepancy resolved"),
+    "ledger_exported": _("Ledger exported"),
     "requested": _("Requested"),
     "replaced": _("Replaced by a newer request"),
     "applied": _("Applied"),

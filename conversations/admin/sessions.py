@@ -14,7 +14,7 @@ from conversations.admin.transcripts import transcript_of, with_openings
 from conversations.focus import Focus
 from conversations.models import Session, Turn
 from tools.admin.desk import DeskAdmin
-from tools.admin.listing import MAX_MATCHES, Tab, uuid_starting, whole_number
+from tools.admin.paging import MAX_MATCHES, Tab, uuid_starting, whole_number
 from tools.admin.panels import panel
 from tools.models import Order, OrderChange, Proposal, Refund, Ticket
 from tools.models.orders import order_key

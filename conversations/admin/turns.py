@@ -12,8 +12,9 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Message, Release, Role, StopReason, Turn
 from conversations.timeline import GUARDS
 from conversations.tracing import MODEL_ERROR, word
-from tools.admin.desk import DeskAdmin, FilterForm
-from tools.admin.listing import Tab, uuid_starting
+from tools.admin.desk import DeskAdmin
+from tools.admin.lists import FilterForm
+from tools.admin.paging import Tab, uuid_starting
 from tools.models.orders import order_key
 from tools.registry import TOOLS
 from tools.results import ErrorCode

@@ -39,7 +39,7 @@ def test_revealing_needs_a_permission_and_is_audited(staff, session):
 
     assert PHONE in staff.reveal(session).text
     entry = AuditEntry.objects.get(action="revealed")
-    assert (entry.actor_name, entry.details) == ("admin", {"session": session.key})
+    assert (entry.actor_name, entry.details) == ("admin", {"session": session.public_id})
 
 
 def test_a_trace_stays_masked_when_revealed(staff, session):
@@ -94,8 +94,9 @@ def test_a_long_session_is_read_a_page_at_a_time(staff, chat, settings):
     assert ("no. 1!" in earlier.text, "no. 2!" in earlier.text) == (True, False)
 
 
-def test_turns_are_filtered_by_what_happened_in_them(staff, session):
-    lookup = session.turns.get()
+def test_turns_are_filtered_by_what_happened_in_them(staff, chat):
+    make_order("A1001")
+    lookup = Turn.objects.get(trace_id=chat.say("Where is order A1001?")["trace_id"])
     missing = Turn.objects.get(trace_id=Chat("B2").say("Where is order A1001?")["trace_id"])
     Turn.objects.filter(pk=lookup.pk).update(latency_ms=4000)
     Turn.objects.filter(pk=missing.pk).update(latency_ms=2000)

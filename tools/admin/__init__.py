@@ -1,3 +1,25 @@
-from tools.admin import changes, orders, photos, refunds, tickets
+from tools.admin import (
+    audit,
+    changes,
+    discrepancies,
+    keys,
+    orders,
+    photos,
+    refunds,
+    shop,
+    stock,
+    tickets,
+)
 
-__all__ = ["changes", "orders", "photos", "refunds", "tickets"]
+__all__ = [
+    "audit",
+    "changes",
+    "discrepancies",
+    "keys",
+    "orders",
+    "photos",
+    "refunds",
+    "shop",
+    "stock",
+    "tickets",
+]

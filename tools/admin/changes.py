@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from tools import changes
 from tools.admin.desk import DeskAdmin
-from tools.admin.listing import Tab
 from tools.admin.operations import Operation, ReasonForm, while_in
+from tools.admin.paging import Tab
 from tools.admin.refunds import of_order
 from tools.models import ChangeStatus, OrderChange
 

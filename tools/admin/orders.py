@@ -7,8 +7,9 @@ from django.db.models import Q
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from tools.admin.desk import DeskAdmin, FilterForm
-from tools.admin.listing import Tab
+from tools.admin.desk import DeskAdmin
+from tools.admin.lists import FilterForm
+from tools.admin.paging import Tab
 from tools.models import Order, OrderStatus
 from tools.models.orders import order_key
 

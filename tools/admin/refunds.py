@@ -5,17 +5,24 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from tools import ledger
-from tools.admin.desk import DeskAdmin, FilterForm
-from tools.admin.listing import Tab, uuid_starting
-from tools.admin.refund_operations import OPERATIONS
+from tools.admin.desk import DeskAdmin
+from tools.admin.export import PeriodForm, export_ledger
+from tools.admin.lists import FilterForm
+from tools.admin.operations import staff
+from tools.admin.paging import Tab, uuid_starting
+from tools.admin.refund_operations import OPERATIONS, PAY
 from tools.decisions import Decision
-from tools.models import Order, ReasonCode, Refund, RefundStatus
+from tools.models import Discrepancy, Order, ReasonCode, Refund, RefundStatus
 from tools.models.orders import order_key
 from tools.photos import photos_for
 
@@ -39,6 +46,7 @@ TABS = [
         empty=_("No goods are on their way back."),
         where=Q(status=RefundStatus.AWAITING_RETURN),
         is_queue=True,
+        waits_for_others=True,
         bulk=["receive"],
     ),
     Tab(
@@ -46,7 +54,7 @@ TABS = [
         _("To pay"),
         OLDEST_FIRST,
         empty=_("No refund is waiting to be paid."),
-        where=Q(status__in=[RefundStatus.APPROVED, RefundStatus.PAYING]),
+        where=Q(status=RefundStatus.APPROVED),
         is_queue=True,
         bulk=["paid"],
     ),
@@ -89,6 +97,28 @@ class RefundAdmin(DeskAdmin):
     def searches(self, term: str) -> Iterable[Q]:
         return uuid_starting("pk", term), of_order(term), Q(buyer_id=term)
 
+    def list_context(self, request: HttpRequest, tab: Tab, rows: list[Any]) -> dict[str, Any]:
+        return super().list_context(request, tab, rows) | {
+            "period": PeriodForm(label_suffix=""),
+            "discrepancies": Discrepancy.objects.filter(resolved_at=None).exists(),
+            "by_gateway": tab.name == "pay" and rows and ledger.paid_by_gateway(rows[0]),
+        }
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            self.route("export/", require_POST(self.export_view), "export"),
+            *super().get_urls(),
+        ]
+
+    def export_view(self, request: HttpRequest) -> HttpResponseBase:
+        if not request.user.has_perm(PAY):
+            raise PermissionDenied
+        form = PeriodForm(request.POST)
+        if form.is_valid():
+            return export_ledger(actor=staff(request), **form.cleaned_data)
+        messages.error(request, str(form.non_field_errors()[0]))
+        return redirect(self.url_name("changelist"))
+
     def stamp(self, subject: Refund) -> str:
         # A hold returns a refund to an earlier status, so the status alone would not do.
         return f"{subject.status}@{subject.status_since.timestamp()}"
@@ -116,6 +146,9 @@ class RefundAdmin(DeskAdmin):
             "uncovered": in_review and coverable < refund.amount,
             "coverable": coverable,
             "entries": entries,
+            "payouts": refund.payouts.all(),
+            "by_gateway": refund.status == RefundStatus.APPROVED and ledger.paid_by_gateway(refund),
+            "discrepancies": refund.discrepancies.filter(resolved_at=None),
             "photos": photos_for(refund),
             "past_refunds": past[:PAST_REFUNDS],
             "next_refund": others.filter(TABS[0].where).order_by(*OLDEST_FIRST).first(),

@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from tools import tickets
 from tools.admin.desk import DeskAdmin
-from tools.admin.listing import Tab, whole_number
 from tools.admin.operations import Operation, while_in
+from tools.admin.paging import Tab, whole_number
 from tools.models import Refund, Ticket
 from tools.models.orders import order_key
 

@@ -765,7 +765,7 @@ class Migration(migrations.Migration):
                             ("buyer", "Buyer"),
                             ("staff", "Staff"),
                             ("api", "API key"),
-                            ("system", "System"),
+                            ("system", "ShopAgent itself"),
                         ],
                         max_length=8,
                     ),

@@ -13,7 +13,7 @@ class ActorKind(models.TextChoices):
     BUYER = "buyer", _("Buyer")
     STAFF = "staff", _("Staff")
     API = "api", _("API key")
-    SYSTEM = "system", _("System")
+    SYSTEM = "system", _("ShopAgent itself")
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,7 @@ class Tab:
     where: Q = field(default_factory=Q)
     # A queue is work that waits for somebody, so its size is shown.
     is_queue: bool = False
+    waits_for_others: bool = False
     bulk: Sequence[str] = ()
 
 

@@ -1,0 +1,93 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import FieldDoesNotExist
+from django.db.models import Field, Q, QuerySet
+from django.http import HttpRequest
+from django.urls import URLPattern
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from tools import money
+from tools.admin.desk import DeskAdmin
+from tools.admin.lists import FilterForm
+from tools.admin.paging import Tab, uuid_starting
+from tools.labels import ACTIONS
+from tools.models import ActorKind, AuditEntry, Shop
+from tools.models.orders import order_key
+from tools.shops import LIMITS
+
+DETAILS = {
+    "name": _("Name"),
+    "scopes": _("What it may do"),
+    "period": _("Period"),
+    "session": _("Session"),
+    "order": _("Order"),
+    "refund": _("Refund"),
+    "ticket": _("Ticket"),
+}
+
+
+class AuditFilters(FilterForm):
+    action = forms.ChoiceField(
+        label=_("What happened"), choices=[("", _("Any event")), *ACTIONS.items()], required=False
+    )
+    actor_kind = forms.ChoiceField(
+        label=_("By"), choices=[("", _("By anyone")), *ActorKind.choices], required=False
+    )
+
+
+@admin.register(AuditEntry)
+class AuditAdmin(DeskAdmin):
+    tabs = [Tab("all", _("All"), ["-pk"], empty=_("Nothing has been changed yet."))]
+    filter_form = AuditFilters
+    search_help_text = _("Refund id, order id or staff name")
+
+    def get_urls(self) -> list[URLPattern]:
+        return [self.list_route()]
+
+    def list_rows(self, request: HttpRequest) -> QuerySet[AuditEntry]:
+        return AuditEntry.objects.prefetch_related("refund", "change__order", "ticket")
+
+    def searches(self, term: str) -> Iterable[Q]:
+        return (
+            uuid_starting("refund__pk", term),
+            Q(refund__order__key=order_key(term)),
+            Q(change__order__key=order_key(term)),
+            Q(actor_name=term),
+        )
+
+    def list_context(self, request: HttpRequest, tab: Tab, rows: list[Any]) -> dict[str, Any]:
+        currency = Shop.live().currency
+        for entry in rows:
+            if entry.action == "settings_changed":
+                currencies = entry.details.get("currency", [currency, currency])
+                entry.lines = [_setting(*each, currencies) for each in entry.details.items()]
+                currency = currencies[0]
+            elif not entry.new_status:
+                entry.lines = [f"{_name(name)}: {_text(v)}" for name, v in entry.details.items()]
+        return {}
+
+
+def _setting(name: str, values: list[Any], currencies: list[str]) -> str:
+    if name in LIMITS:
+        values = list(map(money.decimal_string, values, currencies))
+    try:
+        field = Shop._meta.get_field(name)
+    except FieldDoesNotExist:
+        label, words = name, {}
+    else:
+        assert isinstance(field, Field)
+        label, words = capfirst(str(field.verbose_name)), dict(field.flatchoices)
+    old, new = (words.get(_text(value), _text(value)) or "—" for value in values)
+    return f"{label}: {old} → {new}"
+
+
+def _name(detail: str) -> str:
+    return str(DETAILS.get(detail, detail))
+
+
+def _text(value: Any) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
