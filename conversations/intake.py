@@ -15,6 +15,7 @@ from conversations import replies
 from conversations.confirmation import bare_answer
 from conversations.identity import Sender, keyed_hash
 from conversations.language import language_of, shop_language
+from conversations.memory import recollect
 from conversations.models import Action, Message, Role, Session, Turn, TurnStatus
 from tools.errors import NotFound
 from tools.models import Proposal, Shop
@@ -130,7 +131,10 @@ def _append_turn(
     now, idle = timezone.now(), session.accepted == session.finished
     known = session.language or request.language or ""
     session.language = (
-        language_of(request.question or "", so_far=known) or known or shop_language(session.shop)
+        language_of(request.question or "", so_far=known)
+        or known
+        or recollect(session).profile.language
+        or shop_language(session.shop)
     )
     turn = Turn(
         shop=session.shop,

@@ -12,6 +12,7 @@ from conversations.bodies import reply_body, stored_reply
 from conversations.budgets import count_tokens
 from conversations.citations import citations_in
 from conversations.engines.base import Situation
+from conversations.memory import remember_soon
 from conversations.models import Action, Message, Role, Session, Trace, Turn, TurnStatus
 from conversations.unanswered import note_if_unanswered
 from tools.models.orders import order_key
@@ -66,6 +67,7 @@ def save_turn(situation: Situation, answer: Answer) -> dict[str, Any]:
                 reply.save()
             note_if_unanswered(situation)
             count_tokens(turn, tracer.usage.prompt_tokens + tracer.usage.completion_tokens)
+            remember_soon(turn)
         else:
             transaction.set_rollback(True)
     if not saved:

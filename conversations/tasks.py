@@ -2,15 +2,16 @@
 
 from datetime import timedelta
 
-from django.db.models import F
+from django.db.models import F, Q
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from conversations import budgets, news, turns
+from conversations import budgets, memory, news, turns
 from conversations.models import Session, Turn
 from tools.models import Shop
 
 LOOK_BACK = timedelta(days=7)
+REMEMBERED_PER_SWEEP = 1000
 
 
 def answer_turn(turn_id: int) -> None:
@@ -18,8 +19,13 @@ def answer_turn(turn_id: int) -> None:
         turns.finish(turn)
 
 
+def summarise(session_key: str) -> None:
+    if session := Session.objects.filter(pk=session_key).first():
+        memory.remember(session)
+
+
 def sweep() -> None:
-    """Pick up the turns that a crash left behind, and the news that nobody has asked for."""
+    """Pick up the turns that a crash left behind, untold news and what is to be remembered."""
     now = timezone.now()
     stalled = Session.objects.filter(
         last_active_at__range=(now - LOOK_BACK, now - turns.lease()), finished__lt=F("accepted")
@@ -31,3 +37,12 @@ def sweep() -> None:
     for session in Session.objects.filter(key__in=recent.values("session_key")):
         news.tell_news(session)
     budgets.forget_old_counts()
+
+    # A guest has no profile, so their session needs reading only once it outgrows the window.
+    unread = Session.objects.filter(
+        ~Q(buyer_id="") | Q(finished__gte=memory.WINDOW_TURNS),
+        last_active_at__gt=now - LOOK_BACK,
+        summarised__lt=F("finished"),
+    )
+    for session in unread.order_by("last_active_at")[:REMEMBERED_PER_SWEEP]:
+        memory.remember(session)

@@ -18,6 +18,7 @@ from conversations.engines.choice import choose_engine
 from conversations.events import Event, Finished, TextAdded, TextReset
 from conversations.focus import Focus
 from conversations.intents import Intent
+from conversations.memory import orders_last_discussed
 from conversations.models import Release, StopReason, Turn, TurnStatus
 from conversations.rollouts import release_for
 from conversations.saving import save_turn
@@ -137,7 +138,12 @@ def _answer(situation: Situation) -> Generator[Event, None, Answer]:
         situation.focus.take_up(None)
         return confirmation.answer_proposal(turn, proposal, situation.tracer)
 
-    situation.reading = understand(turn.question, focus=situation.focus, ctx=situation.ctx)
+    situation.reading = understand(
+        turn.question,
+        focus=situation.focus,
+        ctx=situation.ctx,
+        last_time=lambda: orders_last_discussed(turn.session),
+    )
     if staff_hold(shop=turn.shop, session_key=turn.session_id):
         return WITH_STAFF
     if turn.interrupted:

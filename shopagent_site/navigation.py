@@ -39,6 +39,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
         _("Shop"),
         [
             Entry("tools.Order", "package_2"),
+            Entry("conversations.Buyer", "badge"),
             Entry("tools.StockItem", "inventory_2"),
             Entry("policies.PolicyVersion", "policy", _("Policies")),
             Entry("conversations.UnansweredQuestion", "help"),

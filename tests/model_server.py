@@ -220,3 +220,9 @@ def _faults(request):
                 yield "A tool call's arguments are not JSON."
     if unanswered:
         yield "A tool call has no result."
+
+
+def memory_shown(server):
+    """The data in the latest request's <memory> block."""
+    block = server.messages[-1]["content"].partition("<memory>")[2].partition("</memory>")[0]
+    return json.loads(block or "{}")

@@ -41,5 +41,6 @@ ACTIONS = {
     "settings_changed": _("Settings changed"),
     "key_created": _("API key created"),
     "key_revoked": _("API key revoked"),
+    "buyer_forgotten": _("A buyer's memory erased"),
     "revealed": _("Personal details shown"),
 }

@@ -1,3 +1,3 @@
-from conversations.admin import intent_examples, model, replies, sessions, turns, unanswered
+from conversations.admin import buyers, intent_examples, model, replies, sessions, turns, unanswered
 
-__all__ = ["intent_examples", "model", "replies", "sessions", "turns", "unanswered"]
+__all__ = ["buyers", "intent_examples", "model", "replies", "sessions", "turns", "unanswered"]

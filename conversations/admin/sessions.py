@@ -12,7 +12,9 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.admin.transcripts import transcript_of, with_openings
 from conversations.focus import Focus
-from conversations.models import Session, Turn
+from conversations.memory import WINDOW_TURNS
+from conversations.memory.summary import Summary
+from conversations.models import Buyer, Session, Turn
 from tools.admin.desk import DeskAdmin
 from tools.admin.paging import MAX_MATCHES, Tab, uuid_starting, whole_number
 from tools.admin.panels import panel
@@ -56,6 +58,7 @@ class SessionAdmin(DeskAdmin):
         numbers = Focus.model_validate(subject.focus).order_ids
         keys = {*map(order_key, numbers), *subject.turns.values_list("order_key", flat=True)}
         orders = list(Order.objects.filter(key__in=keys))
+        summary = Summary.model_validate(subject.summary)
         in_session = Q(session_key=subject.key)
         return {
             "session": subject,
@@ -64,6 +67,8 @@ class SessionAdmin(DeskAdmin):
                 tokens=Sum(F("prompt_tokens") + F("completion_tokens")), cost=Sum("cost")
             ),
             "orders": orders,
+            "remembered": Buyer.objects.filter(buyer_id=subject.buyer_id).first(),
+            "summary": summary.before(subject.finished + 1 - WINDOW_TURNS),
             "keep": [order.number for order in orders],
             "refunds": Refund.objects.filter(in_session).select_related("order"),
             "changes": OrderChange.objects.filter(in_session).select_related("order"),

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Protocol
 
 from conversations.focus import Focus
-from conversations.memory import Said, recent_history
+from conversations.memory import Notes, Said, notes_for, recent_history
 from conversations.models import Awaiting, Release, StopReason, Turn
 from conversations.tracing import Tracer
 from conversations.understanding import Reading
@@ -68,6 +68,10 @@ class Situation:
     @cached_property
     def history(self) -> list[Said]:
         return recent_history(self.turn)
+
+    @cached_property
+    def notes(self) -> Notes:
+        return notes_for(self.turn, self.reading, self.history)
 
     def observed(self, call: ToolCall) -> Observation | None:
         wanted = call.name, call.arguments

@@ -1,3 +1,4 @@
+from conversations.models.buyers import Buyer
 from conversations.models.intent_examples import IntentExample
 from conversations.models.releases import Release, Rollout, RolloutKind
 from conversations.models.replies import ReplyWording, UnansweredQuestion
@@ -17,6 +18,7 @@ from conversations.models.usage import TokenCount
 __all__ = [
     "Action",
     "Awaiting",
+    "Buyer",
     "IntentExample",
     "Message",
     "Release",

@@ -1,9 +1,13 @@
 import uuid
+from typing import TYPE_CHECKING
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from tools.models import Proposal, ShopOwned
+
+if TYPE_CHECKING:
+    from conversations.memory.recall import Recollection
 
 
 def new_key() -> str:
@@ -32,8 +36,14 @@ class Session(ShopOwned):
     )
     # A `conversations.focus.Focus`.
     focus = models.JSONField(default=dict)
+    # A `conversations.memory.summary.Summary` of the first `summarised` turns.
+    summary = models.JSONField(default=dict)
+    summarised = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(_("started"))
     last_active_at = models.DateTimeField(_("last active"))
+
+    # Set by `recollect`, so that a turn reads its buyer's memory once at most.
+    recollection: "Recollection | None" = None
 
     class Meta:
         verbose_name = _("session")

@@ -1,5 +1,7 @@
 """What a message asks for, about which orders, and which facts that plainly needs."""
 
+from collections.abc import Callable
+
 from conversations.focus import Focus, Request
 from conversations.intents import Intent, Topic, classify
 from conversations.understanding.follow_ups import follow_up, short_answer
@@ -13,9 +15,11 @@ from tools.registry import ToolContext
 __all__ = ["Reading", "prefetch_calls", "understand"]
 
 
-def understand(text: str, *, focus: Focus, ctx: ToolContext) -> Reading:
+def understand(
+    text: str, *, focus: Focus, ctx: ToolContext, last_time: Callable[[], list[str]] = list
+) -> Reading:
     """Read a message in its conversation, and move `focus` on to what it asks for."""
-    reading = _read(text, focus, ctx)
+    reading = _read(text, focus, Orders(focus, ctx, last_time))
     request = reading.requests[0]
     if request.topic == Topic.NEVER_MIND:
         focus.take_up(None)
@@ -26,12 +30,12 @@ def understand(text: str, *, focus: Focus, ctx: ToolContext) -> Reading:
     return reading
 
 
-def _read(text: str, focus: Focus, ctx: ToolContext) -> Reading:
+def _read(text: str, focus: Focus, orders: Orders) -> Reading:
     terms = read_terms(text)
     if answer := short_answer(text, terms, focus):
         return _reading([answer], follows_up=True)
 
-    guess, orders = classify(text), Orders(focus, ctx)
+    guess = classify(text)
     upset = terms.affirms("anger") or (guess.sure and guess.topic == Topic.COMPLAINT)
     if upset and guess.topic == Topic.COMPLAINT and _was_offered_a_person(focus):
         return _reading([Request(topic=Topic.HANDOFF, said=(text,))], upset=True)

@@ -1,5 +1,6 @@
 """Which orders a message points at: by number, by product, or by their place in a list."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from tools.registry import ToolContext
 
 RECENT_ORDERS = 20
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
-POINTERS = (*ORDINALS, "latest", "the_other", "another")
+POINTERS = (*ORDINALS, "latest", "the_other", "another", "discussed", "last_time")
 
 
 class Reference(NamedTuple):
@@ -24,10 +25,11 @@ class Reference(NamedTuple):
 
 
 class Orders:
-    """A buyer's orders as a message may refer to them. It makes one query at most."""
+    """A buyer's orders as a message may refer to them."""
 
-    def __init__(self, focus: Focus, ctx: ToolContext) -> None:
-        self.focus, self.ctx = focus, ctx
+    def __init__(self, focus: Focus, ctx: ToolContext, last_time: Callable[[], list[str]]) -> None:
+        """`last_time` gives the orders of the buyer's previous conversation."""
+        self.focus, self.ctx, self.last_time = focus, ctx, last_time
         self.known = [*focus.order_ids, *focus.listed]
         self.just_listed = [number for number in focus.listed if number in focus.buttons]
 
@@ -44,6 +46,8 @@ class Orders:
             return Reference(tuple(self.focus.listed[place : place + 1]))
         if by_product := self._by_product(terms):
             return by_product
+        if terms.has("discussed") and (terms.has("last_time") or not self.focus.order_id):
+            return _one_of(self.last_time())
         if terms.has("latest"):
             return Reference(tuple(self.just_listed[::-1] or self.recent)[:1])
         if terms.has("the_other", "another") and self.focus.order_id:

@@ -61,7 +61,7 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
     if not guess.sure and terms.has("stocked") and terms.own_words():
         return Topic.POLICY if guess.intent == Intent.POLICY else Topic.STOCK
 
-    definite = terms.has("figure", "latest", "the_other")
+    definite = terms.has("figure", "latest", "the_other", "discussed")
     may_point = definite or guess.intent != Intent.POLICY or _asks_if_returnable(terms)
     reference = orders.referred_to(terms) if may_point else None
     if reference and guess.intent == Intent.LIST_ORDERS and definite:

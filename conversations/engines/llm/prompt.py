@@ -33,7 +33,8 @@ def opening_messages(situation: Situation, hidden: Placeholders) -> list[Message
             _append(messages, {"role": "assistant", "content": text, **fields})
     if messages and messages[0]["role"] == "assistant":
         messages.insert(0, {"role": "user", "content": "…"})
-    question = f"{_facts(situation, hidden)}\n\n{_as_data(situation.question, hidden)}"
+    blocks = _facts(situation, hidden) + _memory(situation, hidden)
+    question = f"{blocks}\n\n{_as_data(situation.question, hidden)}"
     _append(messages, {"role": "user", "content": question})
     return messages
 
@@ -77,6 +78,13 @@ def _facts(situation: Situation, hidden: Placeholders) -> str:
         lines.append(f"Order under discussion: {_json(json.dumps(order_id), hidden)}")
     lines += [_lookup(seen, hidden) for seen in situation.prefetched]
     return "\n".join(["<facts>", *lines, "</facts>"])
+
+
+def _memory(situation: Situation, hidden: Placeholders) -> str:
+    if not (notes := situation.notes.data()):
+        return ""
+    text = json.dumps(notes, ensure_ascii=False, separators=(",", ":"))
+    return f"\n<memory>\n{_json(text, hidden)}\n</memory>"
 
 
 def _lookup(seen: Observation, hidden: Placeholders) -> str:
