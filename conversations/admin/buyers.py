@@ -53,13 +53,16 @@ class BuyerAdmin(DeskAdmin):
         return redirect(self.url_name("changelist"))
 
     def page_context(self, request: HttpRequest, subject: Buyer) -> dict[str, Any]:
-        profile, shop = Profile.model_validate(subject.profile), subject.shop
+        profile, whose = (
+            Profile.model_validate(subject.profile),
+            (subject.shop_id, subject.buyer_id),
+        )
         sessions = Session.objects.in_bulk([each.session_key for each in profile.conversations])
         return {
             "buyer": subject,
             "profile": profile,
             "language": LANGUAGES.get(profile.language),
             "conversations": [(c, sessions.get(c.session_key)) for c in profile.conversations],
-            "refunds": open_refunds(shop, subject.buyer_id).select_related("order")[:MOST_OPEN],
-            "tickets": open_tickets(shop, subject.buyer_id)[:MOST_OPEN],
+            "refunds": open_refunds(*whose).select_related("order")[:MOST_OPEN],
+            "tickets": open_tickets(*whose)[:MOST_OPEN],
         }

@@ -9,7 +9,7 @@ from conversations.intents import Intent
 from conversations.memory.extracts import Extract
 from conversations.memory.preferences import Preference, with_stated
 from conversations.memory.summary import latest
-from policies.ranking.ranker import Ranker
+from policies.ranking.ranker import Ranker, best
 
 MOST_CONVERSATIONS = 20
 MOST_TOPICS = 5
@@ -17,6 +17,8 @@ MOST_ORDERS = 5
 MOST_QUOTES = 3
 QUOTE_LENGTH = 120
 MOST_RECALLED = 2
+# Lower than for policies: a short quote covers less of a question, and is never given as an answer.
+THRESHOLD = 0.15
 FIGURE = re.compile(r"[A-Za-z#]{0,8}\d[\dA-Za-z]*(?:[.,:/-][\dA-Za-z]+)*")
 WORD = re.compile(r"[^\W\d_]")
 
@@ -70,7 +72,7 @@ class Profile(BaseModel):
         if not self.conversations:
             return []
         texts = ["\n".join([*each.quotes, *each.order_ids]) for each in self.conversations]
-        found = Ranker(texts).top(question, limit=MOST_RECALLED)
+        found = best(Ranker(texts).scores(question), limit=MOST_RECALLED, threshold=THRESHOLD)
         return [self.conversations[position] for position, _score in found]
 
 

@@ -9,7 +9,7 @@ from django.db.models.functions import Cast
 from conversations.focus import Focus
 from conversations.memory.profile import Profile
 from conversations.models import Buyer, Session
-from tools.models import Refund, RefundStatus, Shop, Ticket
+from tools.models import Refund, RefundStatus, Ticket
 from tools.models.refunds import RELEASED
 from tools.tickets import UNFINISHED
 
@@ -26,13 +26,14 @@ class Recollection:
     open_tickets: list[dict[str, str]] = field(default_factory=list)
 
 
-def open_refunds(shop: Shop, buyer_id: str) -> QuerySet[Refund]:
-    refunds = Refund.objects.of(shop).filter(buyer_id=buyer_id, order__buyer_id=buyer_id)
+def open_refunds(shop_id: str, buyer_id: str) -> QuerySet[Refund]:
+    refunds = Refund._base_manager.filter(shop=shop_id, buyer_id=buyer_id, order__buyer_id=buyer_id)
     return refunds.exclude(status__in=[RefundStatus.PAID, *RELEASED]).order_by("-created_at")
 
 
-def open_tickets(shop: Shop, buyer_id: str) -> QuerySet[Ticket]:
-    return Ticket.objects.of(shop).filter(buyer_id=buyer_id, status__in=UNFINISHED).order_by("-pk")
+def open_tickets(shop_id: str, buyer_id: str) -> QuerySet[Ticket]:
+    tickets = Ticket._base_manager.filter(shop=shop_id, buyer_id=buyer_id)
+    return tickets.filter(status__in=UNFINISHED).order_by("-pk")
 
 
 def recollect(session: Session, *, profile_only: bool = False) -> Recollection:
@@ -50,14 +51,16 @@ def orders_last_discussed(session: Session) -> list[str]:
 
 
 def _read(session: Session, profile_only: bool) -> Recollection:
-    shop, buyer_id = session.shop, session.buyer_id
-    buyer = Buyer.objects.of(shop).filter(buyer_id=buyer_id)
+    shop_id, buyer_id = session.shop_id, session.buyer_id
+    buyer = Buyer._base_manager.filter(shop=shop_id, buyer_id=buyer_id)
     rows = _rows(buyer, "profile", "profile", "buyer_id")
     if not profile_only:
-        others = Session.objects.of(shop).filter(buyer_id=buyer_id).exclude(pk=session.pk)
-        unread = _first(others.order_by("-created_at"), 1).filter(summarised=0)
-        refunds = _first(open_refunds(shop, buyer_id), MOST_OPEN)
-        tickets = _first(open_tickets(shop, buyer_id), MOST_OPEN)
+        others = Session._base_manager.filter(shop=shop_id, buyer_id=buyer_id)
+        unread = _first(others.exclude(pk=session.pk).order_by("-created_at"), 1).filter(
+            summarised=0
+        )
+        refunds = _first(open_refunds(shop_id, buyer_id), MOST_OPEN)
+        tickets = _first(open_tickets(shop_id, buyer_id), MOST_OPEN)
         rows = rows.union(
             _rows(unread, "session", "focus", "language"),
             _rows(refunds, "refund", "order__number", "status"),
