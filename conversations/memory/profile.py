@@ -18,7 +18,7 @@ MOST_QUOTES = 3
 QUOTE_LENGTH = 120
 MOST_RECALLED = 2
 # Lower than for policies: a short quote covers less of a question, and is never given as an answer.
-THRESHOLD = 0.15
+THRESHOLD = 0.1
 FIGURE = re.compile(r"[A-Za-z#]{0,8}\d[\dA-Za-z]*(?:[.,:/-][\dA-Za-z]+)*")
 WORD = re.compile(r"[^\W\d_]")
 

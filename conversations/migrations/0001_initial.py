@@ -354,6 +354,8 @@ class Migration(migrations.Migration):
                 ("accepted", models.PositiveIntegerField(default=0, verbose_name="turns")),
                 ("finished", models.PositiveIntegerField(default=0)),
                 ("focus", models.JSONField(default=dict)),
+                ("summary", models.JSONField(default=dict)),
+                ("summarised", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(verbose_name="started")),
                 ("last_active_at", models.DateTimeField(verbose_name="last active")),
                 (
@@ -543,6 +545,50 @@ class Migration(migrations.Migration):
                 "verbose_name": "unanswered question",
                 "verbose_name_plural": "unanswered questions",
                 "default_permissions": ("view", "delete"),
+            },
+        ),
+        migrations.CreateModel(
+            name="Buyer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("buyer_id", models.CharField(max_length=128, verbose_name="buyer")),
+                ("profile", models.JSONField(default=dict)),
+                ("last_seen_at", models.DateTimeField(verbose_name="last active")),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "buyer",
+                "verbose_name_plural": "buyers",
+                "permissions": [("forget_buyer", "Can erase what the agent remembers of a buyer")],
+                "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(
+                        fields=["shop", "-last_seen_at"], name="conversatio_shop_id_1b118b_idx"
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("buyer_id", "shop"), name="one_profile_per_buyer"
+                    ),
+                    models.CheckConstraint(
+                        condition=models.Q(("buyer_id", ""), _negated=True),
+                        name="guests_have_no_profile",
+                    ),
+                ],
             },
         ),
         migrations.AddIndex(
