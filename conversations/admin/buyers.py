@@ -14,8 +14,8 @@ from conversations.memory.profile import Profile
 from conversations.memory.recall import MOST_OPEN, open_refunds, open_tickets
 from conversations.models import Buyer, Session
 from tools.admin.desk import DeskAdmin
-from tools.admin.listing import Tab
 from tools.admin.operations import Operation
+from tools.admin.paging import Tab
 from tools.models import Actor
 
 LANGUAGES = {"zh": "简体中文", "en": "English"}
