@@ -28,13 +28,6 @@ GUARDS = {
 }
 LABELS = {
     "text": _("Text"),
-    "messages": _("Shown to the model"),
-    "tool_calls": _("Tool calls"),
-    "finish_reason": _("Finish reason"),
-    "prompt_tokens": _("Tokens in"),
-    "completion_tokens": _("Tokens out"),
-    "cached_tokens": _("Cached tokens"),
-    "cost": _("Cost"),
     "arguments": _("Arguments"),
     "result": _("Result"),
     "prefetched": _("Run ahead of the engine"),
@@ -52,7 +45,7 @@ LABELS = {
     "completion_tokens": _("Output tokens"),
     "cached_tokens": _("Cached input tokens"),
     "estimated": _("Tokens are estimated"),
-    "cost": _("Cost, in millionths"),
+    "cost": _("Cost"),
     "withheld": _("Withheld, since masking failed"),
 }
 # The step's own line shows these, or the turn's figures do.

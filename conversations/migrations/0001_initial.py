@@ -632,6 +632,22 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="turn",
             index=models.Index(
+                condition=models.Q(("errors__gt", "")),
+                fields=["shop", "received_at"],
+                name="turns_with_errors",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("guards__gt", "")),
+                fields=["shop", "received_at"],
+                name="turns_with_guards",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
                 condition=models.Q(("answered_proposal__isnull", False)),
                 fields=["answered_proposal"],
                 name="turn_by_proposal",

@@ -104,6 +104,13 @@ class Turn(ShopOwned):
         indexes = [
             models.Index(fields=["sender", "received_at"]),
             models.Index(fields=["shop", "received_at"]),
+            # Few turns meet an error or a guard, so the others do not pay for these two.
+            models.Index(
+                fields=["shop", "received_at"], condition=Q(errors__gt=""), name="turns_with_errors"
+            ),
+            models.Index(
+                fields=["shop", "received_at"], condition=Q(guards__gt=""), name="turns_with_guards"
+            ),
             where_set("answered_proposal", name="turn_by_proposal"),
             models.Index(
                 fields=["order_key"], condition=Q(order_key__gt=""), name="turns_by_order"
