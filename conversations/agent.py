@@ -46,6 +46,8 @@ def _loop(situation: Situation, engine: Engine) -> Generator[Event, None, Answer
     for _ in range(MAX_STEPS):
         step, violations = yield from _step(situation, engine)
         if step.tool_calls:
+            if violations:
+                _trace_violations(situation, violations, result="dropped")
             yield TextReset()
             if answer := (yield from _run_calls(situation, step, engine)):
                 return replace(answer, engine=engine.name)
@@ -80,9 +82,9 @@ def _step(
         step: Step = stop.value
     except EngineError as error:
         raise GaveUp(error.stop_reason) from None
-    if gate is None or step.tool_calls:
+    if gate is None:
         return step, []
-    if rest := gate.close():
+    if not step.tool_calls and (rest := gate.close()):
         yield TextAdded(rest)
     return step, gate.violations
 
@@ -90,16 +92,16 @@ def _step(
 def _send_back(situation: Situation, step: Step, violations: list[Violation]) -> None:
     """Allow one repair of a reply that the facts do not bear out."""
     repaired_before = any(exchange.correction for exchange in situation.exchanges)
-    situation.tracer.add(
-        "guard",
-        guard="grounding",
-        result="template" if repaired_before else "repair",
-        violations=[{"kind": str(found.kind), "claim": found.claim} for found in violations],
-    )
+    _trace_violations(situation, violations, result="template" if repaired_before else "repair")
     if repaired_before:
         raise GaveUp(StopReason.FINAL_ANSWER)
     correction = "\n".join(violation.explain() for violation in violations)
     situation.exchanges.append(Exchange(step, correction=correction))
+
+
+def _trace_violations(situation: Situation, violations: list[Violation], *, result: str) -> None:
+    claims = [{"kind": str(found.kind), "claim": found.claim} for found in violations]
+    situation.tracer.add("guard", guard="grounding", result=result, violations=claims)
 
 
 def _run_calls(

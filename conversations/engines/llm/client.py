@@ -79,7 +79,7 @@ class Model:
             raise ModelFailure(Cause.TIMEOUT, "The time ran out.")
         try:
             # `chat.completions.create` would walk every message and schema to convert them, and
-            # build objects from the reply without checking it. That doubles a stream's CPU time.
+            # build objects from the reply without checking it. Both cost CPU time on every call.
             with client.post(
                 "/chat/completions",
                 content=body,

@@ -32,6 +32,7 @@ class LlmEngine:
 
     name = "llm"
     trusted = False
+    _hidden: Placeholders
 
     def __init__(self, situation: Situation) -> None:
         self._model = Model(situation.release)

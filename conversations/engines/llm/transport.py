@@ -42,7 +42,10 @@ class DeadlineTransport(httpx2.BaseTransport):
 
     def __init__(self, base_url: str) -> None:
         url = httpx2.URL(base_url)
-        tls = httpx2.create_ssl_context() if url.scheme == "https" else None
+        try:
+            tls = httpx2.create_ssl_context() if url.scheme == "https" else None
+        except OSError as error:
+            raise ModelFailure(Cause.CONNECTION, f"Cannot load SSL_CERT_FILE: {error}") from None
         proxy = _proxy_for(url)
         self._idle: LifoQueue[_Line] = LifoQueue()
         for _ in range(MAX_CALLS_AT_ONCE):
@@ -168,5 +171,8 @@ def _proxy_for(url: httpx2.URL) -> httpcore2.Proxy | None:
     address = getproxies().get(url.scheme)
     if not address or url.host in LOOPBACK or proxy_bypass(url.host):
         return None
-    proxy = httpx2.Proxy(address if "://" in address else f"http://{address}")
-    return httpcore2.Proxy(str(proxy.url), auth=proxy.raw_auth)
+    with suppress(ValueError, httpx2.InvalidURL):
+        proxy = httpx2.Proxy(address if "://" in address else f"http://{address}")
+        if proxy.url.scheme in ("http", "https"):
+            return httpcore2.Proxy(str(proxy.url), auth=proxy.raw_auth)
+    raise ModelFailure(Cause.CONNECTION, f"{url.scheme.upper()}_PROXY must name an HTTP proxy.")

@@ -115,8 +115,10 @@ def test_all_of_a_turns_calls_share_one_deadline(chat, model, settings):
     ],
 )
 def test_garbage_is_tried_three_times_and_then_the_builtin_engine_answers(
-    chat, model, order, garbage, kind
+    chat, model, order, monkeypatch, garbage, kind
 ):
+    # With a single connection, one that a failure kept would stall the retry.
+    monkeypatch.setattr(transport, "MAX_CALLS_AT_ONCE", 1)
     model.always(garbage)
 
     reply = chat.say(WHERE)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
+from conversations.engines.llm import transport
 from conversations.engines.llm.providers import PRESETS, preset_parameters, provider_at
 from conversations.models import Release
 from conversations.releases import configured_content
@@ -245,3 +246,17 @@ def test_the_environments_proxy_is_used(chat, model, settings, monkeypatch):
     assert chat.say("Hello")["engine"] == "llm"
     assert model.headers[0]["Host"] == "models.invalid"
     assert model.headers[0]["Proxy-Authorization"].startswith("Basic ")
+
+
+@pytest.mark.parametrize(("name", "value"), [("SSL_CERT_FILE", "no.pem"), ("HTTPS_PROXY", "x://y")])
+def test_a_bad_network_setting_is_named(chat, model, settings, monkeypatch, name, value):
+    monkeypatch.setattr(transport, "LOOPBACK", ())
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.delenv("https_proxy", raising=False)
+    monkeypatch.setenv(name, value)
+    settings.AGENT_BASE_URL = model.url.replace("http:", "https:")
+
+    reply = chat.say("Hello")
+
+    assert reply["engine"] == "builtin"
+    assert name in trace_steps(reply, "llm_error")[0]["message"]

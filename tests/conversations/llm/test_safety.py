@@ -72,6 +72,7 @@ def test_words_beside_a_tool_call_are_checked_too(ask, model):
 
     assert "I have refunded" not in reply["deltas"]
     assert "3 days" not in reply["deltas"]
+    assert guards(reply) == [("grounding", "dropped")]
     assert (reply["awaiting"], Refund.objects.count()) == ("confirmation", 0)
 
 
