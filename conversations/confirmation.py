@@ -60,7 +60,7 @@ def react(turn: Turn, reading: Reading, tracer: Tracer) -> Answer | None:
     if reading.topic in (Topic.NEVER_MIND, Topic.WITHDRAW_REFUND):
         return _take_back(turn, reading, tracer)
     if reading.topic == Topic.ACKNOWLEDGEMENT or bare_answer(turn.question) == Action.CONFIRM:
-        return _show_again(turn)
+        return _show_again(turn, reading)
     return None
 
 
@@ -73,10 +73,10 @@ def _take_back(turn: Turn, reading: Reading, tracer: Tracer) -> Answer | None:
     return answer_proposal(turn, proposal, tracer) if proposal else None
 
 
-def _show_again(turn: Turn) -> Answer | None:
+def _show_again(turn: Turn, reading: Reading) -> Answer | None:
     """For an "OK", or a "yes" that was sent before the proposal could be read or too long after."""
     # Any other word of assent is about the reply just before it.
-    explicit = read_terms(turn.question).has("confirm")
+    explicit = read_terms(turn.question).has("confirm") and not reading.follows_up
     proposal = _open_proposal(turn, since=0 if explicit else turn.number - 1)
     return ask_to_confirm(proposal, turn.session.language) if proposal else None
 

@@ -39,7 +39,7 @@ class Request(BaseModel, frozen=True):
 class Focus(BaseModel):
     # The order under discussion comes first.
     order_ids: list[str] = []
-    # The orders last listed, as they were numbered.
+    # The orders last listed, by the agent or the buyer, in that order.
     listed: list[str] = []
     # The latest request, and the detail of it that the buyer was asked for.
     subject: Request | None = None

@@ -21,6 +21,8 @@ def understand(
     """Read a message in its conversation, and move `focus` on to what it asks for."""
     reading = _read(text, focus, Orders(focus, ctx, last_time))
     request = reading.requests[0]
+    if len(reading.order_ids) > 1:
+        focus.listed = list(reading.order_ids)
     if request.topic == Topic.NEVER_MIND:
         focus.take_up(None)
     elif request.topic.intent == Intent.SMALLTALK or request.topic == Topic.OTHER:

@@ -100,7 +100,7 @@ def _redirected(
     if focus.asked == "order" and (points or _asks_nothing_new(guess, subject)):
         says_more = reference.by_product or not points
         return (subject.adding(text) if says_more else subject).but(**where)
-    if points and terms.has("correction", "negation"):
+    if points and terms.has("correction", "negation", "another"):
         return subject.but(**where)
     if points and (terms.has("likewise", *POINTERS) or subject.topic.intent in LOOKUPS):
         return Request(topic=subject.topic, said=(text,)).but(**where)
@@ -124,6 +124,7 @@ def _amended(
         return amended.but(topic=guess.topic)
 
     elsewhere = not _asks_nothing_new(guess, subject) and guess.topic != Topic.NOT_RECEIVED
+    elsewhere |= guess.sure and guess.topic in COURTESIES
     adds = reference and terms.has("addition") and only_points(terms, reference)
     if elsewhere and not (adds or terms.has("only", "keep")):
         return None

@@ -5,7 +5,7 @@ from conversations.intents import Guess, Intent, Topic, classify, normalise
 from conversations.intents.two_requests import cuts
 from conversations.understanding.details import REASONS, new_address
 from conversations.understanding.figures import tracking_number
-from conversations.understanding.follow_ups import POINTING, only_points
+from conversations.understanding.follow_ups import LOOKUPS, POINTING, only_points
 from conversations.understanding.reading import ABOUT_AN_ORDER
 from conversations.understanding.references import Orders, Reference
 from conversations.understanding.terms import Terms, read_terms
@@ -16,6 +16,10 @@ def new_requests(text: str, guess: Guess, orders: Orders) -> list[Request]:
     if not guess.also:
         return [_request(text, guess, orders, current)]
     first_half, second_half = _halves(text, guess, guess.also)
+    for half, its, other in (first_half, guess, guess.also), (second_half, guess.also, guess):
+        # Leaving a phone number with a request is not asking for a person.
+        if its.intent == Intent.HANDOFF and read_terms(half).private:
+            return [_request(text, other, orders, current)]
     # "Where is it? I also want to cancel A1": a half that names no order means the other's.
     shared = orders.referred_to(read_terms(text)) or current
     return [
@@ -56,6 +60,10 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
     """The classifier sees neither numbers, products nor the conversation, which can correct it."""
     if terms.has("figure") and terms.only(*POINTING):
         return Topic.ORDER_STATUS if orders.referred_to(terms) else guess.topic
+    if terms.has("return_address") and orders.focus.order_id:
+        return Topic.REFUND_STATUS
+    if guess.intent in LOOKUPS and terms.affirms("not_received"):
+        return Topic.NOT_RECEIVED
     if guess.sure and guess.intent not in (Intent.POLICY, Intent.OTHER, Intent.LIST_ORDERS):
         return guess.topic
     if not guess.sure and terms.has("stocked") and terms.own_words():
@@ -64,7 +72,8 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
     definite = terms.has("figure", "latest", "the_other", "discussed")
     may_point = definite or guess.intent != Intent.POLICY or _asks_if_returnable(terms)
     reference = orders.referred_to(terms) if may_point else None
-    if reference and guess.intent == Intent.LIST_ORDERS and definite:
+    vague = guess.intent == Intent.OTHER and not terms.own_words()
+    if reference and definite and (vague or guess.intent == Intent.LIST_ORDERS):
         return Topic.ORDER_STATUS
     if reference and guess.intent != Intent.POLICY and only_points(terms, reference):
         return Topic.ORDER_STATUS

@@ -119,8 +119,11 @@ def request_for_a_person(draft: Draft) -> Request:
 
 
 def chat(draft: Draft, request: Request) -> None:
-    confirms = request.topic == Topic.ACKNOWLEDGEMENT and read_terms(request.words).has("confirm")
-    draft.say("nothing_to_confirm" if confirms else request.topic)
+    terms, name = read_terms(request.words), str(request.topic)
+    # A buyer who says yes to nothing must not go away thinking that they have confirmed.
+    if request.topic == Topic.ACKNOWLEDGEMENT and terms.has("confirm", "assent"):
+        name = "nothing_to_confirm" if terms.has("confirm") else "yes_to_nothing"
+    draft.say(name)
     if request.topic == Topic.GREETING and draft.situation.ctx.buyer_id:
         for topic in STARTERS:
             draft.button(Request(topic=topic, said=(draft.word(f"{topic}_button"),)))

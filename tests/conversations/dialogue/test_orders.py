@@ -29,6 +29,7 @@ def test_it_asks_which_order_and_carries_the_request_over(chat, answer):
 
     assert (asked["awaiting"], asked["choices"]) == ("details", ["A1", "A2", "A3", "A4"])
     assert (reply["intent"], reply["proposal"]["order_id"]) == ("refund", "A2")
+    assert reply["proposal"]["amount"] == ("60.00" if "mug" in answer else "100.00")
 
 
 def test_only_fitting_orders_are_offered_and_even_one_is_not_guessed(chat):

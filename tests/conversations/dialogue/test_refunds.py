@@ -89,6 +89,28 @@ def test_ok_shows_the_proposal_again_and_confirms_nothing(chat):
     assert not Refund.objects.exists()
 
 
+def test_a_yes_after_a_detour_says_that_nothing_was_submitted(chat, policy):
+    proposal = chat.say("refund A1")["proposal"]
+    chat.say("How long is the warranty?")
+
+    assert "didn't submit" in chat.say("yes")["answer"]
+    assert chat.say("confirm")["proposal"]["id"] == proposal["id"]
+    assert not Refund.objects.exists()
+
+
+def test_a_phone_number_left_with_a_request_opens_no_ticket(chat):
+    assert chat.say("A1退款，联系电话 13912345678")["proposal"]["order_id"] == "A1"
+    assert not Ticket.objects.exists()
+
+
+def test_the_return_address_is_given_again(chat, shop):
+    shop.return_address = "1 Dock Road"
+    shop.save()
+    chat.confirm(chat.say("refund A1")["proposal"])
+
+    assert "1 Dock Road" in chat.say("where do I send it?")["answer"]
+
+
 def test_a_change_of_mind_after_confirming_leads_to_a_withdrawal(chat):
     chat.confirm(chat.say("A1 我要退款")["proposal"])
     chat.say("先别退")
