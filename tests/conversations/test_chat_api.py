@@ -80,9 +80,8 @@ def test_only_the_shops_server_can_name_the_buyer(api, buyer):
     make_order("A1001")
     body = {"question": "What is the status of order A1001?", "buyer_id": "B1"}
     assert api.post("/api/chat", body, JSON).json()["tool_calls"][0]["ok"]
-    assert not any(
-        call["ok"] for call in Chat(buyer).send(**body)["tool_calls"] if "order" in call["name"]
-    )
+    lookup = Chat(buyer).send(**body)["tool_calls"][0]
+    assert (lookup["name"], lookup["ok"]) == ("get_order", False)
 
 
 def test_a_session_id_is_scoped_to_its_buyer():
