@@ -36,12 +36,16 @@ def stored_reply(turn: Turn) -> dict[str, Any]:
 
 def message_body(message: Message, shop: Shop) -> dict[str, Any]:
     sent_as = message.turn.message_id if message.turn and message.role == Role.BUYER else ""
+    answered = message.turn if message.role == Role.AGENT else None
     return {
         "id": message.pk,
         "role": message.role,
         "text": message.text,
         "created_at": message.created_at.isoformat(),
         "message_id": sent_as or None,
+        "notice": message.notice or None,
+        "can_rate": answered is not None,
+        "rating": answered and (answered.rating or None),
         "photo": message.photo_id and f"/api/photos/{message.photo_id}",
         **_attachments(message, shop),
     }

@@ -2,7 +2,7 @@
 
 import secrets
 from datetime import timedelta
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from django.conf import settings
 from django.db import transaction
@@ -27,12 +27,14 @@ MAX_WAITING_TURNS = 100
 UNGUESSABLE_LENGTH = 16
 PERIOD_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 
+SessionId = Annotated[str, Field(min_length=1, max_length=64, pattern=r"^[^\x00-\x1f]*$")]
+
 
 class ChatRequest(BaseModel, extra="forbid", str_strip_whitespace=True):
     question: Text | None = Field(None, min_length=1, max_length=2000)
     confirm: Text | None = Field(None, max_length=64)
     decline: Text | None = Field(None, max_length=64)
-    session_id: str | None = Field(None, min_length=1, max_length=64, pattern=r"^[^\x00-\x1f]*$")
+    session_id: SessionId | None = None
     message_id: Text | None = Field(None, max_length=128)
     language: Literal["zh", "en"] | None = None
     # Written before the latest reply was on screen, so a bare "yes" is no answer to that reply.
@@ -55,6 +57,20 @@ def access_session(*, shop: Shop, buyer_id: str, session_id: str, lock: bool = F
         session = sessions.get(buyer_id=buyer_id, public_id=session_id.replace("\x00", " "))
     except Session.DoesNotExist:
         raise NotFound(_("There is no such session.")) from None
+    session.shop = shop
+    return session
+
+
+def open_session(*, shop: Shop, buyer_id: str, session_id: str, language: str = "") -> Session:
+    """Lock a session, starting it if it is new."""
+    now = timezone.now()
+    sessions = Session.objects.of(shop).select_for_update(no_key=True)
+    session, _created = sessions.get_or_create(
+        shop=shop,
+        buyer_id=buyer_id,
+        public_id=session_id,
+        defaults={"language": language, "created_at": now, "last_active_at": now},
+    )
     session.shop = shop
     return session
 
@@ -100,20 +116,13 @@ def _lock_session(
         # Its id is all that protects a guest's session, so only the server may choose one.
         return access_session(shop=shop, buyer_id="", session_id=request.session_id, lock=True)
 
-    sessions = Session.objects.of(shop).select_for_update(no_key=True)
-    session = None
     if proposal and not request.session_id:
-        session = sessions.filter(pk=proposal.session_key).first()
-    if session is None:
-        now = timezone.now()
-        session, _created = sessions.get_or_create(
-            shop=shop,
-            buyer_id=sender.buyer_id,
-            public_id=request.session_id or _mint_session_id(sender, request),
-            defaults={"created_at": now, "last_active_at": now},
-        )
-    session.shop = shop
-    return session
+        sessions = Session.objects.of(shop).select_for_update(no_key=True)
+        if session := sessions.filter(pk=proposal.session_key).first():
+            session.shop = shop
+            return session
+    session_id = request.session_id or _mint_session_id(sender, request)
+    return open_session(shop=shop, buyer_id=sender.buyer_id, session_id=session_id)
 
 
 def _mint_session_id(sender: Sender, request: ChatRequest) -> str:

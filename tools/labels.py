@@ -8,8 +8,8 @@ TONES = {
     **dict.fromkeys(["in_review", "approved", "requested", "open", "max_steps"], "warn"),
     **dict.fromkeys(["awaiting_return", "awaiting_cancellation", "paying", "pending"], "info"),
     **dict.fromkeys(["sending", "shipped", "claimed", "with_staff"], "info"),
-    **dict.fromkeys(["paid", "applied", "delivered", "final_answer", "confirmed"], "good"),
-    **dict.fromkeys(["failed", "unknown", "model_error", "empty_answer", "high"], "bad"),
+    **dict.fromkeys(["paid", "applied", "delivered", "final_answer", "confirmed", "up"], "good"),
+    **dict.fromkeys(["failed", "unknown", "model_error", "empty_answer", "high", "down"], "bad"),
 }
 
 ACTIONS = {

@@ -9,7 +9,7 @@ from django.db.models import Prefetch, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from conversations.models import Message, Release, Role, StopReason, Turn
+from conversations.models import Message, Rating, Release, Role, StopReason, Turn
 from conversations.timeline import GUARDS
 from conversations.tracing import MODEL_ERROR, word
 from tools.admin.desk import DeskAdmin
@@ -51,6 +51,9 @@ class TurnFilters(FilterForm):
         choices=[("", _("Guard")), (ANY, _("Any guard")), *GUARDS.items()],
         required=False,
     )
+    rating = forms.ChoiceField(
+        label=_("Rating"), choices=[("", _("Rating")), *Rating.choices], required=False
+    )
     release = forms.ModelChoiceField(
         Release.objects.only("model").order_by("-pk"),
         label=_("Release"),
@@ -60,6 +63,8 @@ class TurnFilters(FilterForm):
     latency_ms__gt = forms.ChoiceField(label=_("Latency"), choices=_slowness, required=False)
 
     def condition(self, name: str, value: Any) -> Q:
+        if name == "rating":
+            return Q(rating=value, rating__gt="")
         if name not in ("tool", "error", "guard"):
             return super().condition(name, value)
         column = f"{name}s"

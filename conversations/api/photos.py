@@ -3,6 +3,8 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
+from django.utils.translation import get_language
+from pydantic import BaseModel
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -10,9 +12,13 @@ from rest_framework.response import Response
 from conversations.api.access import BuyerView
 from conversations.attachments import attach_photo
 from conversations.bodies import message_body
-from conversations.intake import access_session
+from conversations.intake import SessionId
 from tools.models import Photo, Shop
 from tools.photos import photo_response
+
+
+class PhotoAddress(BaseModel):
+    session_id: SessionId
 
 
 class SignedInView(BuyerView):
@@ -30,9 +36,15 @@ class SignedInView(BuyerView):
 class PhotoUploadView(SignedInView):
     def post(self, request: Request, session_id: str) -> Response:
         """The body is the image itself."""
-        session = access_session(shop=Shop.live(), buyer_id=self.buyer_id, session_id=session_id)
-        message = attach_photo(session=session, file=request.stream or BytesIO())
-        return Response(message_body(message, session.shop), status=201)
+        shop = Shop.live()
+        message = attach_photo(
+            shop=shop,
+            buyer_id=self.buyer_id,
+            session_id=PhotoAddress(session_id=session_id).session_id,
+            language=get_language()[:2],
+            file=request.stream or BytesIO(),
+        )
+        return Response(message_body(message, shop), status=201)
 
 
 class PhotoView(SignedInView):

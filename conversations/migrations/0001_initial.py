@@ -172,6 +172,15 @@ class Migration(migrations.Migration):
                 ),
                 ("cost", models.PositiveBigIntegerField(default=0, verbose_name="cost")),
                 ("latency_ms", models.PositiveIntegerField(default=0, verbose_name="latency")),
+                (
+                    "rating",
+                    models.CharField(
+                        blank=True,
+                        choices=[("up", "Helpful"), ("down", "Not helpful")],
+                        max_length=4,
+                        verbose_name="rating",
+                    ),
+                ),
                 ("order_key", models.CharField(blank=True, max_length=64)),
                 ("tools", models.TextField(blank=True)),
                 ("errors", models.TextField(blank=True)),
@@ -463,6 +472,13 @@ class Migration(migrations.Migration):
                         max_length=8,
                     ),
                 ),
+                ("author", models.CharField(blank=True, max_length=150)),
+                (
+                    "notice",
+                    models.CharField(
+                        blank=True, choices=[("joined", "Joined"), ("left", "Left")], max_length=8
+                    ),
+                ),
                 ("text", models.TextField()),
                 ("citations", models.JSONField(default=list)),
                 ("choices", models.JSONField(default=list)),
@@ -651,6 +667,14 @@ class Migration(migrations.Migration):
                 condition=models.Q(("answered_proposal__isnull", False)),
                 fields=["answered_proposal"],
                 name="turn_by_proposal",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("rating__gt", "")),
+                fields=["shop", "rating", "received_at"],
+                name="turns_by_rating",
             ),
         ),
         migrations.AddIndex(

@@ -43,6 +43,18 @@ class Role(models.TextChoices):
     STAFF = "staff", _("Staff")
 
 
+class Notice(models.TextChoices):
+    """A line that tells the buyer whether they are now talking to a person."""
+
+    JOINED = "joined"
+    LEFT = "left"
+
+
+class Rating(models.TextChoices):
+    UP = "up", _("Helpful")
+    DOWN = "down", _("Not helpful")
+
+
 class Turn(ShopOwned):
     """One message's place in its session's queue, and the figures of its reply.
 
@@ -76,6 +88,7 @@ class Turn(ShopOwned):
     # In millionths of the currency that the model's prices are given in.
     cost = models.PositiveBigIntegerField(_("cost"), default=0)
     latency_ms = models.PositiveIntegerField(_("latency"), default=0)
+    rating = models.CharField(_("rating"), max_length=4, choices=Rating, blank=True)
     # What staff search and filter by, so that no list has to read a trace.
     order_key = models.CharField(max_length=64, blank=True)
     tools = models.TextField(blank=True)
@@ -113,6 +126,11 @@ class Turn(ShopOwned):
             ),
             where_set("answered_proposal", name="turn_by_proposal"),
             models.Index(
+                fields=["shop", "rating", "received_at"],
+                condition=Q(rating__gt=""),
+                name="turns_by_rating",
+            ),
+            models.Index(
                 fields=["order_key"], condition=Q(order_key__gt=""), name="turns_by_order"
             ),
         ]
@@ -133,6 +151,9 @@ class Message(models.Model):
     # The turn that it belongs to or follows. In a burst, ids alone would part question and reply.
     turn_number = models.PositiveIntegerField()
     role = models.CharField(max_length=8, choices=Role)
+    # The username behind a staff message. The buyer is never shown it.
+    author = models.CharField(max_length=150, blank=True)
+    notice = models.CharField(max_length=8, choices=Notice, blank=True)
     text = models.TextField()
     citations = models.JSONField(default=list)
     choices = models.JSONField(default=list)

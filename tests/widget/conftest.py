@@ -20,7 +20,7 @@ expect.set_options(timeout=20_000)
 SHOP_PAGE = """<!DOCTYPE html><html lang="en"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy"
-      content="default-src {server}; require-trusted-types-for 'script'">
+      content="default-src {server}; img-src blob:; require-trusted-types-for 'script'">
 <script src="{server}/static/shopagent/widget.js" {attributes}></script>
 """
 

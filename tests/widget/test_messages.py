@@ -2,10 +2,11 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from conversations.models import Message, Role, Session
+from conversations.models import Message, Role, Session, Turn
 from policies.publishing import publish
 from policies.retrieval import search
 from tests.factories import STAFF, days_ago, make_order
+from tests.servers import wait_until
 from tools.models import Proposal, Refund
 from tools.shops import set_mode
 
@@ -155,3 +156,15 @@ def test_a_history_of_several_pages_is_shown_whole(visit, monkeypatch):
     staff_say("Sam here.")
 
     expect(visit().bubbles).to_have_text(["Hello", "Re: Hello", "Sam here."])
+
+
+def test_a_rating_is_kept_and_can_be_taken_back(visit):
+    widget = visit()
+    widget.chat("Hello")
+    widget.button("Not helpful").click()
+    wait_until(lambda: Turn.objects.get().rating == "down")
+
+    widget = visit()
+    expect(widget.button("Not helpful")).to_have_attribute("aria-pressed", "true")
+    widget.button("Not helpful").click()
+    wait_until(lambda: Turn.objects.get().rating == "")

@@ -3,9 +3,10 @@ const SILENCE_MS = 60_000;
 
 /** A failed request. The status is 0 when no complete answer came. */
 export class ApiError extends Error {
-  constructor(status) {
+  constructor(status, detail) {
     super(`ShopAgent request failed with status ${status}`);
     this.status = status;
+    this.detail = detail;
   }
 }
 
@@ -13,10 +14,12 @@ export class ApiError extends Error {
 export class Api {
   #server;
   #identity;
+  #language;
   #closed = false;
   #running = new Set();
 
-  constructor(server, identity) {
+  constructor(server, identity, language) {
+    this.#language = language;
     this.#server = server;
     this.#identity = identity;
   }
@@ -30,8 +33,8 @@ export class Api {
   async messages(sessionId, after) {
     const messages = [];
     for (;;) {
-      const path = `api/sessions/${encodeURIComponent(sessionId)}/messages?after=${after}`;
-      const page = await this.#request(path, undefined, (response) => response.json());
+      const path = `${sessionPath(sessionId)}/messages?after=${after}`;
+      const page = await this.#request(path, {}, asJson);
       messages.push(...page.results);
       if (!page.next || !page.results.length) return messages;
       after = page.results.at(-1).id;
@@ -40,7 +43,7 @@ export class Api {
 
   /** Runs one turn, reporting each event on the way, and returns the final reply. */
   chat(body, onEvent) {
-    return this.#request("api/chat/stream", body, async (response, heard) => {
+    return this.#request("api/chat/stream", { body }, async (response, heard) => {
       const session = response.headers.get("ShopAgent-Session");
       if (session) onEvent("start", { session_id: decodeURIComponent(session) });
       for await (const { name, data } of readEvents(response.body, heard)) {
@@ -51,7 +54,22 @@ export class Api {
     });
   }
 
-  async #request(path, body, read) {
+  /** Sends a photo, reporting the share that has gone, and returns its message. */
+  upload(sessionId, file, onProgress) {
+    return this.#request(`${sessionPath(sessionId)}/photos`, { file, onProgress }, asJson);
+  }
+
+  /** An `<img>` cannot send the token, so photos are fetched as blobs. */
+  photo(path) {
+    return this.#request(`.${path}`, {}, (response) => response.blob());
+  }
+
+  rate(sessionId, reply_id, rating) {
+    const body = { reply_id, rating };
+    return this.#request(`${sessionPath(sessionId)}/ratings`, { body }, asJson);
+  }
+
+  async #request(path, content, read) {
     const controller = new AbortController();
     let timer;
     const heard = () => {
@@ -61,11 +79,13 @@ export class Api {
     this.#running.add(controller);
     try {
       heard();
-      let response = await this.#fetch(path, body, controller.signal);
-      if (response.status === 401 && (await this.#identity.refresh())) {
-        response = await this.#fetch(path, body, controller.signal);
+      const send = () => this.#fetch(path, content, controller.signal, heard);
+      let response = await send();
+      if (response.status === 401 && (await this.#identity.refresh())) response = await send();
+      if (!response.ok) {
+        const refusal = await response.json().catch(() => null);
+        throw new ApiError(response.status, refusal?.detail);
       }
-      if (!response.ok) throw new ApiError(response.status);
       return await read(response, heard);
     } catch (error) {
       throw error instanceof ApiError ? error : new ApiError(0);
@@ -75,21 +95,47 @@ export class Api {
     }
   }
 
-  #fetch(path, body, signal) {
+  #fetch(path, { body, file, onProgress }, signal, heard) {
     if (this.#closed) throw new ApiError(0);
     const { token } = this.#identity;
-    return fetch(new URL(path, this.#server), {
+    const url = new URL(path, this.#server);
+    const headers = {
+      "Accept-Language": this.#language,
+      ...(body && { "Content-Type": "application/json" }),
+      ...(token && { Authorization: `Bearer ${token}` }),
+    };
+    if (file) {
+      return sendFile(url, file, headers, signal, (share) => {
+        heard();
+        onProgress(share);
+      });
+    }
+    return fetch(url, {
       method: body ? "POST" : "GET",
-      headers: {
-        ...(body && { "Content-Type": "application/json" }),
-        ...(token && { Authorization: `Bearer ${token}` }),
-      },
+      headers,
       body: body && JSON.stringify(body),
       credentials: "omit",
       cache: "no-store",
       signal,
     });
   }
+}
+
+const sessionPath = (sessionId) => `api/sessions/${encodeURIComponent(sessionId)}`;
+const asJson = (response) => response.json();
+
+// fetch cannot report an upload's progress.
+function sendFile(url, file, headers, signal, onProgress) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", url);
+    for (const header of Object.entries(headers)) request.setRequestHeader(...header);
+    request.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
+    request.onload = () => resolve(new Response(request.response, { status: request.status }));
+    request.onerror = request.onabort = reject;
+    signal.addEventListener("abort", () => request.abort());
+    request.send(file);
+  });
 }
 
 // EventSource can neither POST nor send a token.

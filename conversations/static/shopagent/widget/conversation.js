@@ -4,7 +4,8 @@ export const MAX_LENGTH = 2000;
  * One person's messages, kept in step with the server. Knows nothing of the page.
  *
  * A message has the fields that the server lists. One that was written here also has `request`,
- * and `delivery` ("queued", "sending" or "failed", with `failure`) until the server has it.
+ * and `delivery` ("queued", "sending" or "failed", with `failure`) until the server has it. A photo
+ * that was chosen here has its file in `request`, and `progress` from 0 to 1.
  */
 export class Conversation {
   messages = [];
@@ -15,6 +16,7 @@ export class Conversation {
   #language;
   #onChange;
   #onActivity;
+  #photoUrls = [];
   #syncedId = 0;
   #repliesShown = 0;
   #ended = false;
@@ -33,6 +35,14 @@ export class Conversation {
     return this.messages.filter(({ role, id }) => role !== "buyer" && id > readId).length;
   }
 
+  get isWithPerson() {
+    return this.messages.findLast(({ notice }) => notice)?.notice === "joined";
+  }
+
+  get isGuest() {
+    return this.#bookmark.isGuest;
+  }
+
   markRead() {
     if (!this.unread) return;
     this.#bookmark.update({ readId: Math.max(...this.messages.map(({ id }) => id ?? 0)) });
@@ -41,6 +51,33 @@ export class Conversation {
   ask(text) {
     const question = text.trim();
     if (question) this.#write(question, { question });
+  }
+
+  attach(file) {
+    this.#write("", { file });
+  }
+
+  /** An address for a message's photo, which lasts until the conversation ends. */
+  async photoUrl({ request, photo }) {
+    const url = URL.createObjectURL(request?.file ?? (await this.#api.photo(photo)));
+    this.#photoUrls.push(url);
+    return url;
+  }
+
+  /** `rating` is "up", "down" or null. It shows at once, and is taken back if it is not saved. */
+  rate(reply, rating) {
+    const before = reply.rating;
+    const show = (shown) => {
+      reply.rating = shown;
+      this.#onChange();
+    };
+    show(rating);
+    this.#inTurn(() =>
+      this.#api.rate(this.#bookmark.sessionId, reply.id, rating).then(
+        () => show(rating),
+        () => show(before),
+      ),
+    );
   }
 
   /** `decision` is "confirm" or "decline"; `label` is how the buyer's message reads. */
@@ -70,6 +107,7 @@ export class Conversation {
   end() {
     this.#ended = true;
     this.#api.close();
+    for (const url of this.#photoUrls) URL.revokeObjectURL(url);
   }
 
   // One request at a time keeps a burst of messages in the order in which they were written.
@@ -90,6 +128,7 @@ export class Conversation {
       this.#bookmark.update({ sessionId: randomId() });
     }
     message.delivery = "sending";
+    if (message.request.file) return await this.#upload(message);
     this.draft = { question: message, text: "", tool: null };
     this.#onChange();
     const mayBeSettled = this.#openProposals().length > 0;
@@ -104,6 +143,25 @@ export class Conversation {
     }
     this.draft = null;
     if (mayBeSettled && !message.delivery) await this.#fetchNews();
+    this.#onChange();
+    this.#onActivity();
+  }
+
+  async #upload(message) {
+    const onProgress = (progress) => {
+      message.progress = progress;
+      this.#onChange();
+    };
+    onProgress(0);
+    try {
+      const { sessionId } = this.#bookmark;
+      const stored = await this.#api.upload(sessionId, message.request.file, onProgress);
+      Object.assign(message, stored, { delivery: null });
+    } catch ({ status, detail }) {
+      // Sending a refused photo again cannot help, so the server's reason stands in for the button.
+      const refusal = status === 400 ? detail : null;
+      Object.assign(message, { delivery: "failed", failure: status, refusal });
+    }
     this.#onChange();
     this.#onActivity();
   }
@@ -134,7 +192,7 @@ export class Conversation {
     message.withStaff = stop_reason === "with_staff";
     if (!answer || this.messages.some(({ id }) => id === reply_id)) return;
     const reply = { id: reply_id, role: "agent", text: answer, citations, proposal, choices };
-    this.#insert(reply, this.messages.indexOf(message) + 1);
+    this.#insert({ ...reply, can_rate: true }, this.messages.indexOf(message) + 1);
   }
 
   async #fetchNews() {
@@ -173,7 +231,7 @@ export class Conversation {
 
   #insert(message, place) {
     this.messages.splice(place, 0, message);
-    if (message.role === "agent") this.#repliesShown += 1;
+    if (message.role !== "buyer") this.#repliesShown += 1;
   }
 
   #openProposals() {

@@ -15,12 +15,16 @@ export async function start(options) {
   let conversation = null;
 
   const panel = new Panel({ ...options, language, onToggle: () => poller.wake() });
-  const poller = new Poller({ poll: () => conversation.sync(), isWatched: () => panel.isOpen });
+  const poller = new Poller({
+    poll: () => conversation.sync(),
+    isWatched: () => panel.isOpen,
+    isWithPerson: () => conversation.isWithPerson,
+  });
 
   function begin() {
     conversation?.end();
     conversation = new Conversation({
-      api: new Api(options.server, identity),
+      api: new Api(options.server, identity, language),
       bookmark: new Bookmark(options.server, identity.buyer),
       language,
       onChange: () => panel.render(),

@@ -13,6 +13,7 @@ export class Panel {
   #shadow = this.#host.attachShadow({ mode: "open" });
   #badge = element("span", { class: "badge", "aria-hidden": "true" });
   #announcer = element("span", { class: "unseen", role: "status" });
+  #subtitle = element("p");
   #conversation;
   #strings;
   #onToggle;
@@ -26,7 +27,11 @@ export class Panel {
     const strings = (this.#strings = STRINGS[language]);
     this.#onToggle = onToggle;
     this.#transcript = new Transcript({ strings, language, greeting });
-    this.#composer = new Composer({ strings, onSend: (text) => this.#conversation.ask(text) });
+    this.#composer = new Composer({
+      strings,
+      onSend: (text) => this.#conversation.ask(text),
+      onAttach: (file) => this.#conversation.attach(file),
+    });
     this.#launcher = button(
       { class: "launcher", "aria-haspopup": "dialog", onclick: () => this.open() },
       icon("chat"),
@@ -64,7 +69,7 @@ export class Panel {
 
   show(conversation) {
     this.#conversation = conversation;
-    this.#composer.clear();
+    this.#composer.reset(conversation);
     this.render();
   }
 
@@ -90,6 +95,8 @@ export class Panel {
     // The button that was pressed may be gone now.
     if (hadFocus && this.isOpen && !this.#shadow.activeElement) this.#takeFocus();
 
+    const { subtitle, withPerson } = this.#strings;
+    this.#subtitle.textContent = this.#conversation.isWithPerson ? withPerson : subtitle;
     if (this.isOpen && !document.hidden) this.#conversation.markRead();
     const { unread } = this.#conversation;
     const news = unread ? this.#strings.unread(unread) : "";
@@ -116,12 +123,12 @@ export class Panel {
     };
     return element(
       "dialog",
-      { "aria-label": title, onkeydown, onclose },
+      { class: "window", "aria-label": title, onkeydown, onclose },
       element(
         "div",
         { class: "top" },
         element("span", { class: "avatar" }, icon("chat")),
-        element("div", {}, element("h2", {}, title), element("p", {}, strings.subtitle)),
+        element("div", {}, element("h2", {}, title), this.#subtitle),
         button(
           { class: "close", "aria-label": strings.close, onclick: () => this.close() },
           icon("close"),

@@ -1,4 +1,5 @@
 import { button, element, icon } from "./dom.js";
+import { thumbnail } from "./photos.js";
 import { richText } from "./richtext.js";
 
 /*
@@ -8,7 +9,7 @@ import { richText } from "./richtext.js";
  */
 
 const author = {
-  state: ({ role }) => role,
+  state: ({ role, notice }) => !notice && role,
   draw: (role, _, { strings }) =>
     element("span", { class: role === "staff" ? "author" : "unseen" }, strings.authors[role]),
 };
@@ -19,11 +20,30 @@ const bubble = {
   draw: (text, message, { strings }) =>
     element(
       "div",
-      { class: "bubble" },
+      { class: message.notice ? "notice" : "bubble" },
       message.role === "agent"
         ? richText(text, (id) => citationMark(id, message, strings))
         : element("p", {}, text),
     ),
+};
+
+const photo = {
+  state: ({ photo, request, refusal }) => !refusal && Boolean(photo ?? request?.file),
+  draw: (_, message, { conversation, strings }) =>
+    thumbnail(() => conversation.photoUrl(message), strings),
+};
+
+const upload = {
+  state: ({ request, delivery, progress }) =>
+    request?.file && delivery === "sending" && { percent: Math.round(progress * 100) },
+  draw: ({ percent }, _, { strings }) =>
+    element("progress", { max: "100", value: String(percent), "aria-label": strings.uploading }),
+};
+
+// A photo starts no turn, so nothing else would tell the buyer what comes next.
+const photoSent = {
+  state: ({ photo }, { isLast }) => isLast && photo,
+  draw: (_, __, { strings }) => element("p", { class: "note" }, strings.photoSent),
 };
 
 function citationMark(id, { citations }, strings) {
@@ -93,6 +113,23 @@ function passage({ document, heading, text }, index) {
   );
 }
 
+const rating = {
+  state: ({ can_rate, rating }) => can_rate && { given: rating ?? null },
+  draw: ({ given }, message, { conversation, strings }) =>
+    element(
+      "div",
+      { class: "rating" },
+      Object.entries(strings.ratings).map(([name, label]) => {
+        const onclick = () => conversation.rate(message, name === given ? null : name);
+        const pressed = String(name === given);
+        return button(
+          { class: name, title: label, "aria-label": label, "aria-pressed": pressed, onclick },
+          icon("thumb"),
+        );
+      }),
+    ),
+};
+
 const choices = {
   state: ({ choices }, { isLast }) => isLast && choices?.length && choices,
   draw: (choices, _, { conversation }) =>
@@ -109,14 +146,26 @@ const withStaff = {
 };
 
 const failure = {
-  state: ({ delivery, failure }) => delivery === "failed" && { status: failure },
-  draw: ({ status }, message, { conversation, strings }) =>
+  state: ({ delivery, failure, refusal }) => delivery === "failed" && { status: failure, refusal },
+  draw: ({ status, refusal }, message, { conversation, strings }) =>
     element(
       "p",
       { class: "failure", role: "alert" },
-      strings.failures[status] ?? strings.failures.other,
-      button({ onclick: () => conversation.send(message) }, strings.resend),
+      refusal ?? strings.failures[status] ?? strings.failures.other,
+      !refusal && button({ onclick: () => conversation.send(message) }, strings.resend),
     ),
 };
 
-export const PARTS = [author, bubble, proposal, citations, choices, withStaff, failure];
+export const PARTS = [
+  author,
+  bubble,
+  photo,
+  upload,
+  photoSent,
+  proposal,
+  citations,
+  rating,
+  choices,
+  withStaff,
+  failure,
+];

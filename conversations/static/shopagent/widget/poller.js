@@ -1,4 +1,5 @@
 const SHORTEST_MS = 2_000;
+const LONGEST_WITH_PERSON_MS = 3_000;
 const LONGEST_OPEN_MS = 15_000;
 const LONGEST_CLOSED_MS = 120_000;
 const GROWTH = 1.4;
@@ -7,10 +8,12 @@ const GROWTH = 1.4;
 export class Poller {
   #poll;
   #isWatched;
+  #isWithPerson;
   #delay = SHORTEST_MS;
   #timer;
 
-  constructor({ poll, isWatched }) {
+  constructor({ poll, isWatched, isWithPerson }) {
+    this.#isWithPerson = isWithPerson;
     this.#poll = poll;
     this.#isWatched = isWatched;
     document.addEventListener("visibilitychange", () => this.wake());
@@ -36,7 +39,8 @@ export class Poller {
 
   async #run() {
     const watched = this.#isWatched();
-    const longest = watched ? LONGEST_OPEN_MS : LONGEST_CLOSED_MS;
+    const longestOpen = this.#isWithPerson() ? LONGEST_WITH_PERSON_MS : LONGEST_OPEN_MS;
+    const longest = watched ? longestOpen : LONGEST_CLOSED_MS;
     this.#delay = Math.min(this.#delay * (watched ? GROWTH : GROWTH ** 4), longest);
     await this.#poll();
     this.#schedule(this.#delay);

@@ -48,7 +48,8 @@ export class Transcript {
       const isLast = index === messages.length - 1;
       const context = { conversation, strings: this.#strings, language: this.#language, isLast };
       nodes.push(this.#drawMessage(message, messages[index - 1], context));
-      if (draft?.question === message) nodes.push(this.#drawDraft(draft));
+      const isAnswered = draft?.question === message && !conversation.isWithPerson;
+      if (isAnswered) nodes.push(this.#drawDraft(draft));
     });
     arrange(this.node, nodes);
     if (follow) this.scrollToEnd();
