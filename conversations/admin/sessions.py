@@ -59,6 +59,7 @@ class SessionAdmin(DeskAdmin):
         keys = {*map(order_key, numbers), *subject.turns.values_list("order_key", flat=True)}
         orders = list(Order.objects.filter(key__in=keys))
         summary = Summary.model_validate(subject.summary)
+        # A session's key belongs to one shop. Naming the shop too would mislead SQLite's planner.
         in_session = Q(session_key=subject.key)
         return {
             "session": subject,
@@ -70,9 +71,9 @@ class SessionAdmin(DeskAdmin):
             "remembered": Buyer.objects.filter(buyer_id=subject.buyer_id).first(),
             "summary": summary.before(subject.finished + 1 - WINDOW_TURNS),
             "keep": [order.number for order in orders],
-            "refunds": Refund.objects.filter(in_session).select_related("order"),
-            "changes": OrderChange.objects.filter(in_session).select_related("order"),
-            "tickets": Ticket.objects.filter(in_session),
+            "refunds": Refund._base_manager.filter(in_session).select_related("order"),
+            "changes": OrderChange._base_manager.filter(in_session).select_related("order"),
+            "tickets": Ticket._base_manager.filter(in_session),
         }
 
 

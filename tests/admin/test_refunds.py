@@ -1,4 +1,7 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from django.db import connections
 
 from tests.admin.staff import Staff, url_of
 from tests.factories import STAFF, line, make_order, make_refund
@@ -88,6 +91,23 @@ def test_a_stale_page_cannot_overturn_a_colleagues_decision(staff, refund):
 
     assert refund.status == "awaiting_return"
     assert "changed while your page was open" in answer.text
+
+
+def test_people_acting_at_once_make_one_decision(transactional_db, staff, refund):
+    seen = staff.open(refund).context["stamp"]
+    clerks = [Staff.who_may("view_refund", "decide_refund") for _ in range(6)]
+
+    def press(clerk, name):
+        try:
+            return clerk.post(f"{QUEUE}/{refund.pk}/do/{name}", seen=seen, note="No.").text
+        finally:
+            connections.close_all()
+
+    with ThreadPoolExecutor(len(clerks)) as pool:
+        pages = list(pool.map(press, clerks, ["approve", "reject"] * 3))
+
+    assert refund.audit_entries.exclude(action="opened").count() == 1
+    assert sum("changed while your page was open" in page for page in pages) == 5
 
 
 def test_a_held_refund_says_what_the_order_still_covers(staff, refund):

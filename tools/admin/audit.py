@@ -64,7 +64,9 @@ class AuditAdmin(DeskAdmin):
         for entry in rows:
             if entry.action == "settings_changed":
                 currencies = entry.details.get("currency", [currency, currency])
-                entry.lines = [_setting(*each, currencies) for each in entry.details.items()]
+                entry.lines = [
+                    _setting(name, pair, currencies) for name, pair in entry.details.items()
+                ]
                 currency = currencies[0]
             elif not entry.new_status:
                 entry.lines = [f"{_name(name)}: {_text(v)}" for name, v in entry.details.items()]

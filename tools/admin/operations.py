@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 class OperationForm(forms.Form):
     """Its cleaned data are the service's arguments. `subject` is None in a bulk operation."""
 
-    def __init__(self, *args: Any, subject: Any = None, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+    def __init__(self, data: Any, *, subject: Any = None, **kwargs: Any) -> None:
+        super().__init__(data, label_suffix="", **kwargs)
         self.subject = subject
 
 

@@ -27,7 +27,7 @@ NOTHING = "—"
 
 
 def _locale() -> str:
-    return to_locale(get_language())
+    return to_locale(get_language() or "en")
 
 
 def _part(context: Context, name: str, **values: Any) -> str:
@@ -100,7 +100,7 @@ def private(context: Context, text: str, *keep: str) -> str:
     """A buyer's text, masked unless the page was revealed. `keep` spares order numbers."""
     if context.get("revealed"):
         return text
-    return mask_text(text, keep=[*keep, *context.get("keep", ())])
+    return mask_text(text, keep=[*keep, *(context.get("keep") or ())])
 
 
 @register.simple_tag(takes_context=True)
