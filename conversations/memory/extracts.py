@@ -93,9 +93,14 @@ def _extract(
         at=at,
         topic=None if intent in NO_TOPIC else Intent(intent),
         question=question,
-        order_ids=list(dict.fromkeys(r["order_id"] for _, r in results if r.get("order_id"))),
+        order_ids=list(dict.fromkeys(filter(None, (_text(r, "order_id") for _, r in results)))),
         amounts=[each for each in given if ("amount", Decimal(each.amount)) in stated],
     )
+
+
+def _text(facts: dict[str, Any], field: str) -> str:
+    """A shop's own tool may put anything under a familiar name."""
+    return value if isinstance(value := facts.get(field), str) else ""
 
 
 def _amounts(value: Any, path: str, order_id: str = "", currency: str = "") -> Iterator[Amount]:
@@ -103,10 +108,11 @@ def _amounts(value: Any, path: str, order_id: str = "", currency: str = "") -> I
         for item in value:
             yield from _amounts(item, path, order_id, currency)
     elif isinstance(value, dict):
-        order_id, currency = value.get("order_id", order_id), value.get("currency", currency)
+        order_id = _text(value, "order_id") or order_id
+        currency = _text(value, "currency") or currency
         for field, item in value.items():
             source = f"{path}.{field}"
             if field not in AMOUNT_FIELDS:
                 yield from _amounts(item, source, order_id, currency)
-            elif order_id and currency and isinstance(item, str) and DECIMAL.fullmatch(item):
+            elif order_id and currency and DECIMAL.fullmatch(_text(value, field)):
                 yield Amount(order_id=order_id, source=source, amount=item, currency=currency)

@@ -65,7 +65,8 @@ def notes_for(turn: Turn, reading: Reading, history: list[Said]) -> Notes:
     session = turn.session
     window_start = history[0].turn_number if history else turn.number
     summary = Summary.model_validate(session.summary).before(window_start)
-    profile_only = bool(reading.order_ids) or reading.intent in SELF_CONTAINED
+    chatting = reading.intent == Intent.SMALLTALK and turn.number > 1
+    profile_only = chatting or bool(reading.order_ids) or reading.intent in SELF_CONTAINED
     buyer = recollect(session, profile_only=profile_only)
     recalled = buyer.profile.relevant_to(turn.question)
     if not recalled and not profile_only:

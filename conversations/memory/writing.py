@@ -20,9 +20,9 @@ TURNS_AT_ONCE = 200
 
 
 def remember_soon(turn: Turn) -> None:
-    """Queue the work if the session has outrun the sweep, and an unread turn leaves the window."""
-    unread = turn.number - turn.session.summarised
-    if unread > 0 and unread % WINDOW_TURNS == 0 and turn.shop.is_live:
+    """Queue the work if the session has outrun the sweep, and an unread turn left the window."""
+    lost = turn.number - WINDOW_TURNS - turn.session.summarised
+    if lost > 0 and lost % WINDOW_TURNS == 1 and turn.shop.is_live:
         async_task("conversations.tasks.summarise", turn.session_id)
 
 

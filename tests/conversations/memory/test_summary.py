@@ -1,7 +1,10 @@
 import json
 
 import pytest
+from django.db import transaction
 from django_q.models import OrmQ
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from conversations.memory import WINDOW_TURNS, remember
 from conversations.memory.summary import MOST_AMOUNTS, MOST_QUESTIONS
@@ -11,6 +14,7 @@ from tests.chat import Chat, trace_steps
 from tests.factories import make_order
 from tests.model_server import calls, memory_shown
 from tests.workers import run_queued_tasks
+from tools.money import decimal_string
 
 
 def fill_the_window(chat, model):
@@ -26,7 +30,7 @@ def stated():
 
 
 def test_a_short_session_queues_and_writes_nothing(chat):
-    for _ in range(WINDOW_TURNS - 1):
+    for _ in range(WINDOW_TURNS):
         chat.say("Hello")
 
     assert not OrmQ.objects.exists()
@@ -42,6 +46,23 @@ def test_numbers_and_amounts_are_kept_exactly_with_no_model(chat, number):
     sweep()
 
     assert stated() == [(number, "refund_proposal.amount", "1299.05")]
+
+
+@settings(max_examples=15, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    minor=st.integers(1, 10**9),
+    currency=st.sampled_from(["CNY", "USD", "EUR", "GBP", "JPY"]),
+    question=st.sampled_from(["What is the status of order A1001?", "查一下订单A1001的状态"]),
+)
+def test_any_total_is_kept_to_the_last_digit(shop, minor, currency, question):
+    total = decimal_string(minor, currency)
+    with transaction.atomic():
+        make_order("A1001", total=total, currency=currency)
+        Chat("B1").say(question)
+        sweep()
+
+        assert stated() == [("A1001", "get_order.total", total)]
+        transaction.set_rollback(True)
 
 
 def test_an_amount_that_left_the_window_can_be_repeated(chat, model):
