@@ -48,7 +48,8 @@ def main() -> None:
         "order at hand": Reading(Intent.ORDER_STATUS, order_ids=("A1001",)),
         "with refunds and tickets": Reading(Intent.OTHER),
     }
-    present, writes = accept("Any news about the teapot?"), []
+    present = accept("Any news about the teapot?")
+    writes: list[float] = []
     for sessions in (0, 20, 500):
         while len(writes) < sessions:
             turns.finish(turn := accept(QUESTIONS[len(writes) % len(QUESTIONS)]))

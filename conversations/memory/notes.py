@@ -48,7 +48,8 @@ class Notes:
         """What a reply may repeat: order and ticket numbers, and this session's own amounts."""
         amounts = self.summary.amounts_stated
         order_ids = [
-            *(each.order_id for each in (*self.summary.asked, *amounts)),
+            *(each.order_id for each in self.summary.asked),
+            *(each.order_id for each in amounts),
             *(refund["order_id"] for refund in self.buyer.open_refunds),
             *(order_id for each in self.recalled for order_id in each.order_ids),
         ]

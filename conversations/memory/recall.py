@@ -86,7 +86,7 @@ def _read(session: Session, profile_only: bool) -> Recollection:
 
 def _first(rows: QuerySet[Any], most: int) -> QuerySet[Any]:
     """A slice that can be part of a union, which SQLite allows only in a subquery."""
-    return rows.model._base_manager.filter(pk__in=rows.values("pk")[:most])  # type: ignore[no-any-return]
+    return rows.model._base_manager.filter(pk__in=rows.values("pk")[:most])
 
 
 def _rows(rows: QuerySet[Any], kind: str, *columns: str) -> QuerySet[Any, Any]:
