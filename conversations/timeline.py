@@ -27,6 +27,7 @@ GUARDS = {
     "takeover": _("Staff took over"),
 }
 LABELS = {
+    "messages": _("Shown to the model"),
     "text": _("Text"),
     "arguments": _("Arguments"),
     "result": _("Result"),
@@ -38,7 +39,6 @@ LABELS = {
     "answer": _("Text"),
     "citations": _("Citations"),
     "engine": _("Engine"),
-    "messages": _("Shown to the model"),
     "tool_calls": _("Tool calls"),
     "finish_reason": _("Finish reason"),
     "prompt_tokens": _("Input tokens"),
@@ -89,7 +89,8 @@ def _step(step: dict[str, Any], *, whole_ms: float) -> Step:
         length=round(100 * duration / whole_ms, 1),
         details=[
             (str(LABELS.get(name, name)), _readable(name, value))
-            for name, value in step.items()
+            # PostgreSQL does not keep the order of a JSON object's keys.
+            for name, value in (dict.fromkeys(LABELS) | step).items()
             if value and name not in IN_THE_HEADING | IN_THE_FIGURES
         ],
     )
