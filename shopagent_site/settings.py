@@ -9,6 +9,7 @@ from django.http.request import split_domain_port
 from django.utils.translation import gettext_lazy as _
 
 from shopagent_site import environment as env
+from shopagent_site import mail
 from shopagent_site.secrets import stored_secret
 
 BASE_DIR = Path(__file__).resolve().parent.parent
@@ -48,6 +49,15 @@ SHOPAGENT_WEBHOOK_SECRET = env.webhook_secret("SHOPAGENT_WEBHOOK_SECRET")
 SHOPAGENT_STRIPE_KEY = env.text("SHOPAGENT_STRIPE_KEY")
 SHOPAGENT_STRIPE_URL = env.text("SHOPAGENT_STRIPE_URL", "https://api.stripe.com")
 SHOPAGENT_STRIPE_WEBHOOK_SECRET = env.text("SHOPAGENT_STRIPE_WEBHOOK_SECRET")
+
+# Mail. Without a server `EMAIL_HOST` is empty, and nothing is sent.
+
+EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = (
+    mail.smtp_server()
+)
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'dummy'}.EmailBackend"
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = mail.sender()
 
 # The network
 

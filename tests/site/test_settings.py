@@ -33,6 +33,7 @@ def read_settings(shopagent, *expressions, **variables):
         ({"SHOPAGENT_BUYER_SECRET": "short"}, "at least 32 characters"),
         ({"SHOPAGENT_PUBLIC_URL": "https://shop.example/help"}, "takes no path"),
         ({"SHOPAGENT_DATA_DIR": "/dev/null/var"}, "SHOPAGENT_DATA_DIR cannot be used"),
+        ({"SHOPAGENT_SMTP_URL": "smtp://127.0.0.1"}, "needs SHOPAGENT_MAIL_FROM"),
         ({"DATABASE_URL": "mysql://127.0.0.1/shop"}, "DATABASE_URL must look like"),
     ],
 )
