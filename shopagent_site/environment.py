@@ -55,6 +55,15 @@ def words(name: str) -> list[str]:
     return text(name).replace(",", " ").split()
 
 
+def choice(name: str, default: str, *others: str) -> str:
+    value = text(name, default).lower()
+    if value not in (default, *others):
+        raise ImproperlyConfigured(
+            f"{name} must be {' or '.join([default, *others])}, not {value!r}."
+        )
+    return value
+
+
 def number(name: str, default: Number, *, least: Number, most: Number) -> Number:
     """Read a number of the same type as its default."""
     value = text(name, str(default))

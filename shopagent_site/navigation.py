@@ -40,6 +40,8 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
         [
             Entry("tools.Order", "package_2"),
             Entry("conversations.Buyer", "badge"),
+            Entry("tools.OrderImport", "upload_file"),
+            Entry("tools.InboundDelivery", "sync_alt"),
             Entry("tools.StockItem", "inventory_2"),
             Entry("policies.PolicyVersion", "policy", _("Policies")),
             Entry("conversations.UnansweredQuestion", "help"),

@@ -59,6 +59,12 @@ EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'dummy'}.
 EMAIL_TIMEOUT = 10
 DEFAULT_FROM_EMAIL = mail.sender()
 
+# Orders from a platform
+
+SHOPAGENT_SHOPIFY_SECRET = env.text("SHOPAGENT_SHOPIFY_SECRET")
+SHOPAGENT_SHOPIFY_BUYER_ID = env.choice("SHOPAGENT_SHOPIFY_BUYER_ID", "email", "customer_id")
+SHOPAGENT_WOOCOMMERCE_SECRET = env.text("SHOPAGENT_WOOCOMMERCE_SECRET")
+
 # The network
 
 SHOPAGENT_PUBLIC_URL = env.text("SHOPAGENT_PUBLIC_URL")

@@ -12,6 +12,7 @@ def create_first_rows(**kwargs: Any) -> None:
 
     Shop.objects.get_or_create(pk=LIVE)
     ensure_schedule("tools.tasks.reconcile", minutes=1)
+    ensure_schedule("tools.tasks.sweep_imports", minutes=5)
 
 
 class ToolsConfig(AppConfig):

@@ -41,6 +41,7 @@ class Review(models.TextChoices):
     BUYER_LIMIT = "buyer_limit", _("It exceeds this buyer's automatic limit for the day.")
     DAILY_LIMIT = "daily_limit", _("It exceeds the shop's automatic limit for the day.")
     EARLIER_REFUND = "earlier_refund", _("An earlier refund may have covered the same goods.")
+    PRESUMED_OURS = "presumed_ours", _("A refund that the shop reports may not be our earlier one.")
     UNCLEAR_PRICES = "unclear_prices", _("The order's lines do not add up to its total.")
     OVERRULED = "overruled", _("Staff started it outside the return rules.")
 

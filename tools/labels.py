@@ -5,6 +5,9 @@ from django.utils.translation import pgettext_lazy
 
 # Amber waits for staff, blue for somebody else. Whatever is missing here is grey.
 TONES = {
+    **dict.fromkeys(["unmapped", "previewed"], "warn"),
+    **dict.fromkeys(["checking", "importing", "queued"], "info"),
+    **dict.fromkeys(["imported", "created", "updated"], "good"),
     **dict.fromkeys(["in_review", "approved", "requested", "open", "max_steps"], "warn"),
     **dict.fromkeys(["awaiting_return", "awaiting_cancellation", "paying", "pending"], "info"),
     **dict.fromkeys(["sending", "shipped", "claimed", "with_staff"], "info"),
@@ -31,6 +34,7 @@ ACTIONS = {
     "payout_failed": _("Payout failed"),
     "discrepancy_resolved": _("Discrepancy resolved"),
     "ledger_exported": _("Ledger exported"),
+    "reported": _("Held: the shop reports a refund that may be this one"),
     "requested": _("Requested"),
     "replaced": _("Replaced by a newer request"),
     "applied": _("Applied"),

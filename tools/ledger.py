@@ -11,7 +11,7 @@ from django.db.models.functions import Greatest
 from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
-from tools import audit
+from tools import audit, reported_refunds
 from tools.access import lock_order
 from tools.decisions import Decision, RefundRequest
 from tools.errors import Conflict
@@ -99,7 +99,7 @@ def locked(refund: Refund, *expected: str) -> Iterator[None]:
         refund.refresh_from_db()
         refund.order, refund.shop = order, order.shop
         if refund.status not in expected:
-            raise _not_allowed(refund)
+            raise not_allowed(refund)
         yield
 
 
@@ -109,7 +109,7 @@ def move(
     """Apply one row of `NEXT_STATUSES`, with its audit entry. Call it inside `locked`."""
     old_status, old_amount = refund.status, refund.amount
     if status not in NEXT_STATUSES[old_status]:
-        raise _not_allowed(refund)
+        raise not_allowed(refund)
     fields |= {"status": status, "status_since": refund.shop.now()}
     # Matching on the old status lets only one of two changes win, even without the lock.
     if not Refund.objects.of(refund.shop).filter(pk=refund.pk, status=old_status).update(**fields):
@@ -120,6 +120,9 @@ def move(
     still_reserved = 0 if status in RELEASED else refund.amount
     if still_reserved != old_amount:
         _reserve(refund.order, still_reserved - old_amount)
+    if refund.order.reported_refunds and status in (RefundStatus.PAID, RefundStatus.FAILED):
+        reported_refunds.recount(refund.order)
+        refund.order.save(update_fields=reported_refunds.COUNTED_COLUMNS)
     audit.record(
         refund, action, actor=actor, old_status=old_status, note=note, amount=refund.amount
     )
@@ -153,7 +156,7 @@ def _reserve(order: Order, amount: int) -> None:
     order.reserved += amount
 
 
-def _not_allowed(refund: Refund) -> Conflict:
+def not_allowed(refund: Refund) -> Conflict:
     return Conflict(
         _("That cannot be done while the refund is “%(status)s”.")
         % {"status": refund.get_status_display()}

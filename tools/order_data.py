@@ -1,11 +1,12 @@
 """An order as the shop's system describes it: the body of `PUT /api/orders/{order_id}`."""
 
+import re
 from collections.abc import Callable
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from tools import money
 from tools.errors import InvalidInput
@@ -27,7 +28,7 @@ AMOUNT_COLUMNS = {
     "discount": "discount",
     "shipping_fee": "shipping_fee",
     "tax": "tax",
-    "refunded": "refunded_outside",
+    "refunded": "refunded_stated",
 }
 PLAIN_COLUMNS = ("buyer_id", "status", "email", "payment_reference", "note")
 TIME_COLUMNS = ("placed_at", "delivered_at", "updated_at")
@@ -56,7 +57,7 @@ class EventData(Part):
 class ShipmentData(Part):
     carrier: Text = Field("", max_length=100)
     tracking_number: Text = Field("", max_length=100)
-    events: list[EventData] = Field([], max_length=500)
+    events: list[EventData] = Field(default_factory=list, max_length=500)
 
 
 class RecipientData(Part):
@@ -77,8 +78,8 @@ class OrderData(Part):
     shipping_fee: Amount = Decimal(0)
     tax: Amount = Decimal(0)
     refunded: Amount = Decimal(0)
-    lines: list[LineData] = Field([], max_length=1000)
-    shipments: list[ShipmentData] = Field([], max_length=100)
+    lines: list[LineData] = Field(default_factory=list, max_length=1000)
+    shipments: list[ShipmentData] = Field(default_factory=list, max_length=100)
     recipient: RecipientData = RecipientData()
     email: Text = Field("", max_length=254)
     payment_reference: Text = Field("", max_length=255)
@@ -112,6 +113,30 @@ class OrderData(Part):
         if "shipments" in given:
             columns["shipments"] = [_stored_shipment(parcel, aware) for parcel in self.shipments]
         return columns
+
+
+class RefundData(Part):
+    """A refund in a platform's list."""
+
+    id: Text = Field(min_length=1, max_length=255)
+    amount: Amount
+    at: AwareDatetime | None = None
+    note: str = ""
+
+    def marks(self) -> list[str]:
+        """Its own id, then whatever in its note looks like the start of one of ours."""
+        return [self.id, *re.findall(r"\b[0-9a-f]{8}\b", self.note.lower(), re.ASCII)[:10]]
+
+
+class OrderReport(OrderData):
+    """An order as a file or a platform describes it. Its refunds include those that we paid."""
+
+    buyer_id: Text = Field("", max_length=128)
+    # A platform lists the refunds, while a file gives only their sum.
+    refunds: list[RefundData] | None = Field(None, max_length=1000)
+    refunded_in_all: Amount = Decimal(0)
+    # The source gave no prices, so its one line stands for all the goods.
+    lines_estimated: bool = False
 
 
 def _stored_line(line: LineData, minor: Callable[[str, Decimal], int]) -> Line:
@@ -149,6 +174,7 @@ def order_body(order: Order) -> dict[str, Any]:
         **{name: getattr(order, name) for name in PLAIN_COLUMNS},
         **{name: (at := getattr(order, name)) and at.isoformat() for name in TIME_COLUMNS},
         **{name: text(getattr(order, column)) for name, column in AMOUNT_COLUMNS.items()},
+        "refunded": text(order.refunded_outside),
         "lines": [
             line | {name: text(line[name]) for name in ("unit_price", "paid") if name in line}
             for line in order.lines

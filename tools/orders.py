@@ -1,26 +1,59 @@
-"""Taking in what the shop's system says about an order."""
+"""Taking in what the shop's system says about orders: by API, from a file or by webhook."""
 
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
+from itertools import islice
 from typing import Any
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from tools import money
+from tools import money, order_merging, reported_refunds
 from tools.changes import settle_changes
 from tools.errors import InvalidInput
-from tools.models import Order, Shop
+from tools.models import ChangeStatus, Order, OrderChange, Shop
 from tools.models.orders import order_key
-from tools.order_data import AMOUNT_COLUMNS, OrderData
-from tools.refunds import recheck_refunds
+from tools.order_data import AMOUNT_COLUMNS, OrderData, OrderReport
+from tools.refunds import hold_for_reported_refund, recheck_refunds
 
 MAX_NUMBER_LENGTH = 64
+# Each batch is a transaction, and on SQLite every chat turn waits for it.
+BATCH_SIZE = 200
+PERSONAL = ("buyer_id", "email", "recipient", "note")
 
 
 class Upserted(StrEnum):
     CREATED = "created"
     UPDATED = "updated"
     UNCHANGED = "unchanged"
+
+
+@dataclass(frozen=True)
+class Record:
+    """One order as a source gives it. `row` is its place there."""
+
+    order_id: str
+    data: OrderData
+    row: int = 1
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Refused:
+    row: int
+    message: str
+
+
+@dataclass(frozen=True)
+class Stored:
+    row: int
+    order: Order
+    outcome: Upserted
+    changed: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    # The shop reports money paid back that we had not heard of, and that is not certainly ours.
+    refund_reported: bool = False
 
 
 def checked_key(order_id: str) -> str:
@@ -30,46 +63,154 @@ def checked_key(order_id: str) -> str:
     return key
 
 
-@transaction.atomic
 def upsert_order(*, shop: Shop, order_id: str, data: OrderData) -> tuple[Order, Upserted]:
     """Store the shop's word. It is never refused for what our refunds have reserved."""
-    key = checked_key(order_id)
-    orders = Order.objects.of(shop).select_for_update(no_key=True)
-    order = orders.filter(key=key).first()
-    currency = money.known_currency(data.currency or (order or shop).currency)
-    columns = data.columns(shop=shop, currency=currency)
-    if order is None:
-        defaults = {"number": order_id.strip(), "ceiling": columns["total"], **columns}
-        order, created = orders.get_or_create(shop=shop, key=key, defaults=defaults)
-        if created:
-            return order, Upserted.CREATED
-    order.shop = shop
-    return order, _update(order, columns)
+    [result] = upsert_orders(shop=shop, records=[Record(order_id, data)])
+    if isinstance(result, Refused):
+        raise InvalidInput(result.message)
+    return result.order, result.outcome
 
 
-def _update(order: Order, columns: dict[str, Any]) -> Upserted:
-    stated_at = columns["updated_at"] = columns.get("updated_at") or order.updated_at
+def upsert_orders(
+    *, shop: Shop, records: Iterable[Record | Refused], dry_run: bool = False
+) -> Iterator[Stored | Refused]:
+    """Store orders a batch at a time, and give each one's result in turn."""
+    remaining = iter(records)
+    while batch := list(islice(remaining, BATCH_SIZE)):
+        if dry_run:
+            yield from _apply(shop, batch, _held_orders(shop, batch, lock=False))
+            continue
+        try:
+            results = _store(shop, batch)
+        except IntegrityError:
+            # Another source created one of them first, which makes this an update.
+            results = _store(shop, batch)
+        yield from results
+
+
+def admit_person(order: Order, data: OrderData, columns: dict[str, Any]) -> dict[str, Any]:
+    """Every source's `PERSONAL` columns pass here. Only the API gives an order to another buyer."""
+    same_buyer = not order.buyer_id or data.buyer_id in ("", order.buyer_id)
+    if same_buyer or not isinstance(data, OrderReport):
+        return columns
+    return {name: value for name, value in columns.items() if name not in PERSONAL}
+
+
+@transaction.atomic
+def _store(shop: Shop, batch: Sequence[Record | Refused]) -> list[Stored | Refused]:
+    results = _apply(shop, batch, _held_orders(shop, batch, lock=True))
+    stored = [result for result in results if isinstance(result, Stored)]
+    updates = [each for each in stored if each.outcome == Upserted.UPDATED and each.order.pk]
+    Order.objects.bulk_create(each.order for each in stored if each.outcome == Upserted.CREATED)
+    if not updates:
+        return results
+
+    orders = {each.order.pk: each.order for each in updates}
+    # As an upsert this is one plain statement. `bulk_update` would build a CASE for every column.
+    Order.objects.bulk_create(
+        orders.values(),
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["ceiling", *{name for each in updates for name in each.changed}],
+    )
+    requests = OrderChange.objects.of(shop).filter(order__in=orders, status=ChangeStatus.REQUESTED)
+    asked = set(requests.values_list("order_id", flat=True))
+    for each in updates:
+        if each.order.pk in asked:
+            settle_changes(each.order)
+        if each.refund_reported:
+            hold_for_reported_refund(each.order)
+        recheck_refunds(each.order)
+    return results
+
+
+def _held_orders(shop: Shop, batch: Sequence[Record | Refused], *, lock: bool) -> dict[str, Order]:
+    keys = [order_key(each.order_id) for each in batch if isinstance(each, Record)]
+    orders = Order.objects.of(shop).filter(key__in=filter(str.isprintable, keys)).order_by("key")
+    return {
+        order.key: order for order in (orders.select_for_update(no_key=True) if lock else orders)
+    }
+
+
+def _apply(
+    shop: Shop, batch: Sequence[Record | Refused], held: dict[str, Order]
+) -> list[Stored | Refused]:
+    """Change the orders in memory only."""
+    results: list[Stored | Refused] = []
+    for record in batch:
+        if isinstance(record, Refused):
+            results.append(record)
+            continue
+        try:
+            key = checked_key(record.order_id)
+            order = held.get(key)
+            currency = money.known_currency(record.data.currency or (order or shop).currency)
+            columns = record.data.columns(shop=shop, currency=currency)
+            if order:
+                order.shop = shop
+                result = _update(order, record, columns)
+            else:
+                order = Order(shop=shop, key=key, number=record.order_id.strip())
+                result = _create(order, record, columns)
+        except InvalidInput as error:
+            results.append(Refused(record.row, str(error)))
+        else:
+            held[key] = order
+            results.append(result)
+    return results
+
+
+def _create(order: Order, record: Record, columns: dict[str, Any]) -> Stored:
+    if isinstance(report := record.data, OrderReport):
+        columns["reported_refunds"] = order_merging.refunds_reported(order, report, [], columns)
+    _assign(order, admit_person(order, record.data, columns))
+    return Stored(record.row, order, Upserted.CREATED, warnings=record.warnings)
+
+
+def _update(order: Order, record: Record, columns: dict[str, Any]) -> Stored:
+    warnings = record.warnings
+    stated_at = columns.get("updated_at")
     if stated_at and order.updated_at and stated_at < order.updated_at:
-        return Upserted.UNCHANGED
+        return Stored(record.row, order, Upserted.UNCHANGED, warnings=warnings)
+    columns = admit_person(order, record.data, columns)
+    if isinstance(report := record.data, OrderReport):
+        if order.buyer_id and report.buyer_id not in ("", order.buyer_id):
+            warnings += (_("Order %s belongs to another buyer, who keeps it.") % order.number,)
+        columns = order_merging.merged_columns(order, report, columns)
+    columns["updated_at"] = stated_at or order.updated_at
     changed = {name: value for name, value in columns.items() if getattr(order, name) != value}
     if not changed:
-        return Upserted.UNCHANGED
+        return Stored(record.row, order, Upserted.UNCHANGED, warnings=warnings)
 
-    _require_restated_amounts(order, columns)
-    changed["ceiling"] = max(columns["total"], order.reserved)
-    for name, value in changed.items():
+    if "currency" in changed:
+        _require_restated_amounts(order, columns)
+        changed.setdefault("reported_refunds", columns.get("reported_refunds", []))
+    before = {name: getattr(order, name) for name in reported_refunds.COUNTED_COLUMNS}
+    _assign(order, changed)
+    recounted = [name for name, value in before.items() if getattr(order, name) != value]
+    risen = sum(getattr(order, name) for name in before) > sum(before.values())
+    return Stored(
+        record.row,
+        order,
+        Upserted.UPDATED,
+        changed=(*changed, *recounted),
+        warnings=warnings,
+        refund_reported=risen and "reported_refunds" in changed,
+    )
+
+
+def _assign(order: Order, columns: dict[str, Any]) -> None:
+    for name, value in columns.items():
         setattr(order, name, value)
-    order.save(update_fields=changed)
-    settle_changes(order)
-    recheck_refunds(order)
-    return Upserted.UPDATED
+    order.ceiling = max(order.total, order.reserved)
+    reported_refunds.recount(order)
 
 
 def _require_restated_amounts(order: Order, columns: dict[str, Any]) -> None:
     """A figure kept from the old currency would be another sum in the new one."""
-    if columns["currency"] != order.currency:
-        held = {**AMOUNT_COLUMNS, "lines": "lines"}.items()
-        if kept := [
-            name for name, column in held if getattr(order, column) and column not in columns
-        ]:
-            raise InvalidInput(_("With a new currency, give these again: %s.") % ", ".join(kept))
+    held = {**AMOUNT_COLUMNS, "lines": "lines"}.items()
+    kept = [name for name, column in held if getattr(order, column) and column not in columns]
+    if order.reported_refunds and not {"reported_refunds", "refunded_stated"} & columns.keys():
+        kept.append("refunded")
+    if kept:
+        raise InvalidInput(_("With a new currency, give these again: %s.") % ", ".join(kept))

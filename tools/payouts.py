@@ -158,6 +158,8 @@ def _reason_not_to_resend(payout: Payout) -> str | None:
         return "Not sent again while the shop is read-only."
     if refund.amount > ledger.coverable(refund):
         return "Not sent again, because the order no longer covers it."
+    if refund.order.refunded_presumed:
+        return "Not sent again, because the shop reports a refund that may be this one."
     return None
 
 

@@ -172,6 +172,7 @@ class _Quote:
             Review.NO_DELIVERY_DATE: order.status == OrderStatus.DELIVERED
             and not order.delivered_at,
             Review.EARLIER_REFUND: not everything and unplaced_refund,
+            Review.PRESUMED_OURS: bool(order.refunded_presumed),
             Review.UNCLEAR_PRICES: not everything and not pricing.lines_explain_total(order),
         }
         return [reason for reason, applies in fired.items() if applies]

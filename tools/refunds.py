@@ -13,6 +13,7 @@ from tools.discrepancies import flag
 from tools.errors import Conflict, InvalidInput, NotEligible
 from tools.models import Actor, DiscrepancyKind, Order, Refund, RefundStatus, Shop
 from tools.models.audit import BUYER, SYSTEM
+from tools.models.refunds import SENT
 from tools.quotes import quote_refund
 from tools.shops import lock_shop
 
@@ -22,7 +23,6 @@ BEFORE_PAYING = (
     RefundStatus.AWAITING_RETURN,
     RefundStatus.APPROVED,
 )
-SENT = (RefundStatus.PAYING, RefundStatus.UNKNOWN, RefundStatus.PAID)
 TIME_TO_SEND_GOODS = timedelta(days=30)
 
 
@@ -111,6 +111,15 @@ def lapse_unsent_returns(shop: Shop) -> None:
         with suppress(Conflict), ledger.locked(refund, RefundStatus.AWAITING_RETURN):
             if not refund.return_tracking:
                 ledger.move(refund, RefundStatus.WITHDRAWN, action="lapsed", actor=SYSTEM)
+
+
+def hold_for_reported_refund(order: Order) -> None:
+    """The shop has paid something back on a locked order, perhaps what we were about to pay."""
+    if not order.reserved:
+        return
+    granted = order.refunds.filter(status__in=[*BEFORE_PAYING, RefundStatus.FAILED])
+    for refund in granted.exclude(status=RefundStatus.IN_REVIEW):
+        ledger.move(refund, RefundStatus.IN_REVIEW, action="reported", actor=SYSTEM)
 
 
 def recheck_refunds(order: Order) -> None:

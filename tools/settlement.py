@@ -8,13 +8,23 @@ from tools.connectors.gateway import Report
 from tools.errors import Conflict, InvalidInput
 from tools.models import Actor, Payout, PayoutStatus, Refund, RefundStatus
 from tools.payouts import UNSETTLED, apply_report
+from tools.reported_refunds import is_reported
 
 WITH_THE_GATEWAY = (RefundStatus.PAYING, RefundStatus.UNKNOWN)
 
 
+def can_mark_paid(refund: Refund) -> bool:
+    """A refund that was paid in the shop's own system is in review once that system reports it."""
+    if refund.status == RefundStatus.IN_REVIEW:
+        return is_reported(refund)
+    return refund.status in (RefundStatus.APPROVED, RefundStatus.FAILED, *WITH_THE_GATEWAY)
+
+
 def mark_paid(*, refund: Refund, actor: Actor, reference: str = "", note: str = "") -> None:
     """Record that the buyer has the money: paid by hand, or seen to be paid at the gateway."""
-    with ledger.locked(refund, RefundStatus.APPROVED, RefundStatus.FAILED, *WITH_THE_GATEWAY):
+    with ledger.locked(refund, *RefundStatus):
+        if not can_mark_paid(refund):
+            raise ledger.not_allowed(refund)
         if refund.status in WITH_THE_GATEWAY:
             _settle(_unsettled(refund), Report(PayoutStatus.PAID, reference), actor, note)
         else:

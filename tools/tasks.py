@@ -9,9 +9,18 @@ from django.db import transaction
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from tools import payouts, refunds
+from tools import inbound, payouts, refunds, uploads
 from tools.discrepancies import flag
-from tools.models import DiscrepancyKind, Mode, Payout, PayoutStatus, Refund, RefundStatus, Shop
+from tools.models import (
+    DiscrepancyKind,
+    Mode,
+    OrderImport,
+    Payout,
+    PayoutStatus,
+    Refund,
+    RefundStatus,
+    Shop,
+)
 
 # Most lost answers are a blip, so the first one is chased at once and not at the next sweep.
 FIRST_RETRY_SECONDS = 2.0
@@ -59,3 +68,16 @@ def reconcile() -> None:
                 flag(payout.refund, kind, payout)
 
     refunds.lapse_unsent_returns(Shop.live())
+
+
+def process_upload(upload_id: int) -> None:
+    uploads.process_upload(OrderImport.objects.get(pk=upload_id))
+
+
+def process_delivery(delivery_id: int) -> None:
+    inbound.process_delivery(delivery_id)
+
+
+def sweep_imports() -> None:
+    uploads.sweep_uploads()
+    inbound.sweep_deliveries()

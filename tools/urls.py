@@ -1,9 +1,11 @@
 from django.urls import path
 
-from tools.api import changes, orders, refunds, stock, stripe
+from tools.api import changes, inbound, orders, refunds, stock, stripe
 from tools.changes import apply_change, reject_change
+from tools.models import Platform
 
 urlpatterns = [
+    path("orders", orders.OrdersView.as_view()),
     path("orders/<path:order_id>", orders.OrderView.as_view()),
     path("refunds", refunds.RefundListView.as_view()),
     path("refunds/<uuid:refund_id>/approve", refunds.ApproveView.as_view()),
@@ -24,4 +26,8 @@ urlpatterns = [
     ),
     path("stock", stock.StockView.as_view()),
     path("webhooks/stripe", stripe.StripeEventView.as_view()),
+    *(
+        path(f"webhooks/{platform}", inbound.OrderWebhookView.as_view(), {"platform": platform})
+        for platform in Platform
+    ),
 ]

@@ -49,6 +49,8 @@ class FindingForm(OperationForm):
 
 
 def _due_by_hand(refund: Refund) -> bool:
+    if refund.status == RefundStatus.IN_REVIEW:
+        return settlement.can_mark_paid(refund)
     return refund.status == RefundStatus.APPROVED and not ledger.paid_by_gateway(refund)
 
 

@@ -25,6 +25,7 @@ from tools.decisions import Decision
 from tools.models import Discrepancy, Order, ReasonCode, Refund, RefundStatus
 from tools.models.orders import order_key
 from tools.photos import photos_for
+from tools.reported_refunds import is_reported
 
 OLDEST_FIRST = ["status_since", "pk"]
 PAST_REFUNDS = 8
@@ -142,7 +143,8 @@ class RefundAdmin(DeskAdmin):
             "keep": [refund.order.number, refund.return_tracking],
             "decision": Decision.model_validate(refund.decision),
             "reduction": refund.requested_amount - refund.amount,
-            "held": in_review and moves[-1:] == ["held"],
+            "held": in_review and moves[-1:] in (["held"], ["reported"]),
+            "reported": in_review and is_reported(refund),
             "uncovered": in_review and coverable < refund.amount,
             "coverable": coverable,
             "entries": entries,

@@ -64,6 +64,48 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="OrderImport",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("file_name", models.CharField(max_length=255, verbose_name="file")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("checking", "Being checked"),
+                            ("unmapped", "Columns to map"),
+                            ("previewed", "Ready to import"),
+                            ("importing", "Importing"),
+                            ("imported", "Imported"),
+                            ("failed", "Failed"),
+                            ("discarded", "Discarded"),
+                        ],
+                        default="checking",
+                        max_length=16,
+                        verbose_name="status",
+                    ),
+                ),
+                ("uploaded_by", models.CharField(max_length=150)),
+                ("language", models.CharField(max_length=16)),
+                ("created_at", models.DateTimeField(db_index=True)),
+                ("active_at", models.DateTimeField()),
+                ("percent", models.PositiveSmallIntegerField(default=0)),
+                ("header", models.JSONField(default=list)),
+                ("problem", models.TextField(blank=True)),
+                ("summary", models.JSONField(default=dict)),
+            ],
+            options={
+                "verbose_name": "order file",
+                "verbose_name_plural": "order files",
+                "default_permissions": ("view", "add"),
+            },
+        ),
+        migrations.CreateModel(
             name="Order",
             fields=[
                 (
@@ -103,6 +145,9 @@ class Migration(migrations.Migration):
                         default=0, verbose_name="refunded by the shop itself"
                     ),
                 ),
+                ("refunded_stated", models.PositiveBigIntegerField(default=0, editable=False)),
+                ("reported_refunds", models.JSONField(default=list, editable=False)),
+                ("refunded_presumed", models.PositiveBigIntegerField(default=0, editable=False)),
                 ("reserved", models.PositiveBigIntegerField(default=0, editable=False)),
                 ("ceiling", models.PositiveBigIntegerField(editable=False)),
                 ("placed_at", models.DateTimeField(verbose_name="placed")),
@@ -190,6 +235,25 @@ class Migration(migrations.Migration):
                 "verbose_name": "shop",
                 "verbose_name_plural": "shop",
                 "permissions": [("reveal_details", "Can show buyers' personal details")],
+            },
+        ),
+        migrations.CreateModel(
+            name="ImportFile",
+            fields=[
+                (
+                    "upload",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="tools.orderimport",
+                    ),
+                ),
+                ("compressed", models.BinaryField()),
+            ],
+            options={
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -561,6 +625,17 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddField(
+            model_name="orderimport",
+            name="shop",
+            field=models.ForeignKey(
+                default="live",
+                editable=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="+",
+                to="tools.shop",
+            ),
+        ),
+        migrations.AddField(
             model_name="order",
             name="shop",
             field=models.ForeignKey(
@@ -570,6 +645,60 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="tools.shop",
             ),
+        ),
+        migrations.CreateModel(
+            name="InboundDelivery",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "platform",
+                    models.CharField(
+                        choices=[("shopify", "Shopify"), ("woocommerce", "WooCommerce")],
+                        max_length=16,
+                    ),
+                ),
+                ("key", models.CharField(max_length=64)),
+                ("topic", models.CharField(max_length=64)),
+                ("payload", models.BinaryField(default=b"")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "Queued"),
+                            ("created", "Order added"),
+                            ("updated", "Order updated"),
+                            ("unchanged", "Nothing new"),
+                            ("ignored", "Ignored"),
+                            ("failed", "Refused"),
+                        ],
+                        default="queued",
+                        max_length=16,
+                    ),
+                ),
+                ("order_number", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("remark", models.TextField(blank=True)),
+                ("received_at", models.DateTimeField(db_index=True)),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "verbose_name": "order webhook",
+                "verbose_name_plural": "order webhooks",
+                "default_permissions": ("view",),
+            },
         ),
         migrations.CreateModel(
             name="Discrepancy",
@@ -643,6 +772,32 @@ class Migration(migrations.Migration):
                 "verbose_name": "discrepancy",
                 "verbose_name_plural": "discrepancies",
                 "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
+            name="ColumnMapping",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("signature", models.CharField(max_length=64)),
+                ("profile", models.JSONField()),
+                (
+                    "shop",
+                    models.ForeignKey(
+                        default="live",
+                        editable=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.shop",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(
@@ -900,6 +1055,24 @@ class Migration(migrations.Migration):
             constraint=models.CheckConstraint(
                 condition=models.Q(("reserved__lte", models.F("ceiling"))),
                 name="order_never_overdrawn",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="inbounddelivery",
+            index=models.Index(
+                fields=["status", "received_at"], name="tools_inbou_status_bf1d5e_idx"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="inbounddelivery",
+            constraint=models.UniqueConstraint(
+                fields=("key", "platform"), name="one_inbound_per_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="columnmapping",
+            constraint=models.UniqueConstraint(
+                fields=("signature", "shop"), name="one_mapping_per_header"
             ),
         ),
         migrations.AddConstraint(

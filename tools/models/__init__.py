@@ -1,4 +1,13 @@
 from tools.models.audit import Actor, ActorKind, AuditEntry
+from tools.models.imports import (
+    ColumnMapping,
+    ImportFile,
+    ImportStatus,
+    InboundDelivery,
+    InboundStatus,
+    OrderImport,
+    Platform,
+)
 from tools.models.keys import ApiKey, Scope
 from tools.models.orders import Order, OrderStatus, StockItem
 from tools.models.payouts import Discrepancy, DiscrepancyKind, Payout, PayoutStatus
@@ -20,15 +29,22 @@ __all__ = [
     "ApiKey",
     "AuditEntry",
     "ChangeStatus",
+    "ColumnMapping",
     "Discrepancy",
     "DiscrepancyKind",
+    "ImportFile",
+    "ImportStatus",
+    "InboundDelivery",
+    "InboundStatus",
     "Mode",
     "Order",
     "OrderChange",
+    "OrderImport",
     "OrderStatus",
     "Payout",
     "PayoutStatus",
     "Photo",
+    "Platform",
     "Proposal",
     "ProposalKind",
     "ProposalStatus",

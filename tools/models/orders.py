@@ -37,6 +37,16 @@ class Shipment(TypedDict):
     events: list[ParcelEvent]
 
 
+class ReportedRefund(TypedDict):
+    """Money that a file or a platform says went back: our payout, or the shop's own refund."""
+
+    amount: int
+    # The latest time at which it can have been made.
+    by: str
+    # What names it. Empty for a rise in a file's running total.
+    marks: list[str]
+
+
 def order_key(number: str) -> str:
     """The spelling under which "#A1001", "a1001" and "Ａ１００１" are one order."""
     return unicodedata.normalize("NFKC", number).strip().removeprefix("#").strip().casefold()
@@ -55,6 +65,11 @@ class Order(ShopOwned):
     shipping_fee = models.PositiveBigIntegerField(_("shipping fee"), default=0)
     tax = models.PositiveBigIntegerField(_("tax"), default=0)
     refunded_outside = models.PositiveBigIntegerField(_("refunded by the shop itself"), default=0)
+    # `tools.reported_refunds` works that figure out, from what the API states (without our own
+    # payouts) and what others report (with them). It also says how much it presumed to be ours.
+    refunded_stated = models.PositiveBigIntegerField(default=0, editable=False)
+    reported_refunds = models.JSONField(default=list, editable=False)
+    refunded_presumed = models.PositiveBigIntegerField(default=0, editable=False)
     # The sum of our refunds that are not rejected or withdrawn, and the most that it may be.
     # The ceiling is the total, unless the shop has since lowered that below what is reserved.
     reserved = models.PositiveBigIntegerField(default=0, editable=False)

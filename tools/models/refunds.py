@@ -25,12 +25,14 @@ class RefundStatus(models.TextChoices):
 
 # The statuses in which a refund gives its amount and its items back to the order.
 RELEASED = (RefundStatus.REJECTED, RefundStatus.WITHDRAWN)
+SENT = (RefundStatus.PAYING, RefundStatus.UNKNOWN, RefundStatus.PAID)
 
 NEXT_STATUSES: dict[str, tuple[str, ...]] = {
     RefundStatus.IN_REVIEW: (
         RefundStatus.AWAITING_CANCELLATION,
         RefundStatus.AWAITING_RETURN,
         RefundStatus.APPROVED,
+        RefundStatus.PAID,
         *RELEASED,
     ),
     RefundStatus.AWAITING_CANCELLATION: (RefundStatus.APPROVED, RefundStatus.IN_REVIEW, *RELEASED),
