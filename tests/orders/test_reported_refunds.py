@@ -4,6 +4,7 @@ from itertools import permutations
 
 import pytest
 from django.db import transaction
+from django.utils import timezone
 
 from tests.factories import STAFF, days_ago, line, make_order, make_refund, status_of
 from tests.orders.sources import (
@@ -50,8 +51,8 @@ def file_says(refunded):
     import_rows(plain_row(buyer_id=ANN, refunded=refunded))
 
 
-def shopify_says(*refunds):
-    from_shopify(shopify_order(line_items=[], refunds=refunds))
+def shopify_says(*refunds, **fields):
+    from_shopify(shopify_order(line_items=[], refunds=refunds, **fields))
 
 
 @pytest.mark.parametrize("tell", [file_says, lambda amount: shopify_says(shopify_refund(amount))])
@@ -159,16 +160,17 @@ def test_a_refund_that_names_ours_leaves_no_doubt(named_by):
 
 def test_in_any_order_of_events_each_refund_counts_once():
     ours, theirs = shopify_refund("30.00"), shopify_refund("15.00", id=2)
-    events = [
-        lambda refund: mark_paid(refund=refund, actor=STAFF),
-        lambda refund: shopify_says(ours),
-        lambda refund: shopify_says(ours, theirs),
-        lambda refund: file_says("45.00"),
-    ]
     refund = ready_to_pay()
+    first, second = timezone.now().isoformat(), timezone.now().isoformat()
+    events = [
+        lambda: mark_paid(refund=refund, actor=STAFF),
+        lambda: shopify_says(ours, updated_at=first),
+        lambda: shopify_says(ours, theirs, updated_at=second),
+        lambda: file_says("45.00"),
+    ]
     for sequence in permutations(events):
         with transaction.atomic():
             for event in sequence:
-                event(refund)
+                event()
             assert (order().refunded_outside, order().balance) == (15_00, 55_00)
             transaction.set_rollback(True)
