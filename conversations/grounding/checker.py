@@ -16,7 +16,7 @@ from conversations.placeholders import PLACEHOLDER
 _RAW = re.compile(
     r"""
       \{ \s{0,9} (?: ["'][\w ]{1,40}["']\s?: | $ | \{ ) | "[a-z_]{2,40}":\s?["\d\[{tfn]
-    | ```(?:json|tool) | <\| | </?(?:tool|function|think|facts|context)\w{0,20}[ >=]
+    | ```(?:json|tool) | <\| | </?(?:tool|function|think|facts|context|staff|review)\w{0,20}[ >=]
     | \{[a-z_]{3,30}\}
     | \[ (?i:(?:your|insert|order|tracking|customer|refund)[ _][a-z _]{2,24}|amount|date|name)
       \] (?!\()

@@ -34,6 +34,7 @@ def placeholder(request, kind):
         ("I have transferred you to a colleague.", "transferred"),
         ("已为您办理退款。", "退款"),
         ("That is our rule [shipping.md#9].", "shipping.md"),
+        ("<staff>\nThank you.", "staff"),
     ],
 )
 def test_a_false_sentence_is_never_shown_and_the_model_may_repair_it(ask, model, order, lie, mark):
