@@ -53,6 +53,16 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
         ],
     ),
     (
+        _("Quality"),
+        [
+            Entry("conversations.Release", "rocket_launch"),
+            Entry("evals.Run", "science"),
+            Entry("evals.Suite", "folder_open"),
+            Entry("evals.Task", "checklist"),
+            Entry("evals.SpotCheck", "fact_check"),
+        ],
+    ),
+    (
         _("Access"),
         [
             Entry("auth.User", "person", _("Staff")),

@@ -41,6 +41,9 @@ AGENT_PRICE_CACHED = env.price("AGENT_PRICE_CACHED", AGENT_PRICE_INPUT)
 AGENT_PRICE_OUTPUT = env.price("AGENT_PRICE_OUTPUT")
 AGENT_EMBEDDING_BASE_URL, AGENT_EMBEDDING_MODEL, AGENT_EMBEDDING_API_KEY = env.embeddings_endpoint()
 
+# The success rate that a release needs in its evals before it can be promoted.
+SHOPAGENT_PROMOTION_RATE = env.number("SHOPAGENT_PROMOTION_RATE", 0.9, least=0, most=1)
+
 # Payouts
 
 SHOPAGENT_PAYOUT = env.payout_gateway()

@@ -8,6 +8,7 @@ TONES = {
     **dict.fromkeys(["unmapped", "previewed"], "warn"),
     **dict.fromkeys(["checking", "importing", "queued"], "info"),
     **dict.fromkeys(["imported", "created", "updated"], "good"),
+    **{"running": "info", "finished": "good", "passed": "good", "error": "warn"},
     **dict.fromkeys(["in_review", "approved", "requested", "open", "max_steps"], "warn"),
     **dict.fromkeys(["awaiting_return", "awaiting_cancellation", "paying", "pending"], "info"),
     **dict.fromkeys(["sending", "shipped", "claimed", "with_staff"], "info"),

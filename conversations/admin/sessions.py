@@ -78,8 +78,9 @@ class SessionAdmin(DeskAdmin):
 
 
 @panel
-def conversation(context: Context, record: Order | OrderChange | Refund | Ticket) -> str:
-    if not context["request"].user.has_perm("conversations.view_session"):
+def conversation(context: Context, record: Order | OrderChange | Refund | Session | Ticket) -> str:
+    may_read = context["request"].user.has_perm("conversations.view_session")
+    if isinstance(record, Session) or not may_read:
         return ""
     if isinstance(record, Order):
         sessions = Session.objects.filter(about_order(record.key)).order_by("-last_active_at")

@@ -5,8 +5,10 @@ import secrets
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from evals.models import Suite
+from evals.suites import import_tasks
 from policies.publishing import publish
-from shopagent_site.demo.files import policies, table
+from shopagent_site.demo.files import FOLDER, policies, table
 from shopagent_site.demo.orders import order_data
 from tools.models import Mode, Shop, StockItem
 from tools.models.audit import SYSTEM
@@ -14,6 +16,7 @@ from tools.orders import upsert_order
 from tools.shops import update_shop
 
 ADMIN_NAME = "admin"
+SUITE_NAME = "demo"
 
 
 @transaction.atomic
@@ -33,6 +36,13 @@ def load_shop() -> None:
     now = shop.now().astimezone(shop.zone)
     for order_id in table("orders"):
         upsert_order(shop=shop, order_id=order_id, data=order_data(order_id, now=now))
+
+
+def load_tasks() -> None:
+    """Only once: each task keeps its own clock and orders, so its runs stay comparable."""
+    if not Suite.objects.filter(name=SUITE_NAME).exists():
+        with (FOLDER / "tasks.jsonl").open("rb") as file:
+            import_tasks(file=file, suite_name=SUITE_NAME)
 
 
 def renew_admin_password() -> str:

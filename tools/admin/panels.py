@@ -1,4 +1,4 @@
-"""Lets a higher app add a card to the page of an order, a refund, a change or a ticket."""
+"""Lets a higher app add a card to the page of an order, a refund, a ticket or the like."""
 
 from collections.abc import Callable
 from typing import Any

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from shopagent_site.demo.loading import ADMIN_NAME, load_shop, renew_admin_password
+from shopagent_site.demo.loading import ADMIN_NAME, load_shop, load_tasks, renew_admin_password
 from shopagent_site.serving import serve
 
 
@@ -22,6 +22,7 @@ class Command(BaseCommand):
 
 def _prepare(url: str) -> list[str]:
     load_shop()
+    load_tasks()
     return [
         f"Storefront: {url}/demo/",
         f"Admin:      {url}/admin/",
