@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from conversations.models import TokenCount, Turn
 from conversations.models.usage import WHOLE_SHOP
+from tools.models import Shop
 
 TABLE = TokenCount._meta.db_table
 READ = f"SELECT sender, tokens FROM {TABLE} WHERE day = %s AND sender IN (%s, %s)"
@@ -43,6 +44,11 @@ def spent_budget(turn: Turn) -> Literal["shop", "sender"] | None:
     if used.get(WHOLE_SHOP, 0) >= settings.AGENT_DAILY_TOKENS:
         return "shop"
     return "sender" if used.get(turn.sender, 0) >= max(sender_budget(), 1) else None
+
+
+def tokens_today(shop: Shop) -> int:
+    today = TokenCount.objects.filter(day=shop.day_of(shop.now()), sender=WHOLE_SHOP)
+    return today.values_list("tokens", flat=True).first() or 0
 
 
 def count_tokens(turn: Turn, tokens: int) -> None:

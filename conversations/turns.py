@@ -18,6 +18,7 @@ from conversations.engines.choice import choose_engine
 from conversations.events import Event, Finished, TextAdded, TextReset
 from conversations.focus import Focus
 from conversations.intents import Intent
+from conversations.log_context import logging_under
 from conversations.memory import orders_last_discussed
 from conversations.models import Release, StopReason, Turn, TurnStatus
 from conversations.rollouts import release_for
@@ -38,6 +39,11 @@ def run_turn(
     turn: Turn, *, stream: bool = False, release: Release | None = None
 ) -> Iterator[Event]:
     """Yield an accepted turn's events, ending with `Finished`. It must be read to the end."""
+    with logging_under(turn.trace_id.hex):
+        yield from _events(turn, stream, release)
+
+
+def _events(turn: Turn, stream: bool, release: Release | None) -> Iterator[Event]:
     if not turn.claimed_here:
         turn = _wait_for(turn, release)
     events = _run(turn, stream, release) if turn.claimed_here else [Finished(stored_reply(turn))]
@@ -125,10 +131,12 @@ def _run(turn: Turn, stream: bool, release: Release | None) -> Iterator[Event]:
     try:
         answer = yield from _answer(situation)
     except Exception as error:
-        logger.exception("The turn failed.", extra={"trace_id": turn.trace_id.hex})
+        logger.exception("The turn failed.")
         tracer.add("llm_error", kind="internal", message=type(error).__name__)
         answer = apologise(session.language, StopReason.MODEL_ERROR)
-    yield Finished(save_turn(situation, answer))
+    body = save_turn(situation, answer)
+    logger.info("The turn ended with %s after %d ms.", turn.stop_reason, turn.latency_ms)
+    yield Finished(body)
 
 
 def _answer(situation: Situation) -> Generator[Event, None, Answer]:

@@ -191,6 +191,21 @@ def webhook_secret(name: str) -> str:
     )
 
 
+def webhook_url(name: str) -> str:
+    if value := text(name):
+        web_address(name, value)
+        if not text("SHOPAGENT_WEBHOOK_SECRET"):
+            raise ImproperlyConfigured(f"{name} needs SHOPAGENT_WEBHOOK_SECRET.")
+    return value
+
+
+def log_level() -> str:
+    level = text("SHOPAGENT_LOG_LEVEL", "warning").upper()
+    if level not in ("INFO", "WARNING", "ERROR"):
+        raise ImproperlyConfigured("SHOPAGENT_LOG_LEVEL must be info, warning or error.")
+    return level
+
+
 def web_address(name: str, value: str) -> SplitResult:
     with suppress(ValueError):
         url = urlsplit(value)

@@ -2,6 +2,7 @@ import json
 import logging
 from datetime import UTC, datetime
 
+from conversations.log_context import trace_id_for
 from tools.masking import mask_text
 
 
@@ -15,6 +16,8 @@ class MaskedJsonFormatter(logging.Formatter):
             "logger": record.name,
             "process": record.process,
         }
+        if trace_id := trace_id_for(record.exc_info[1] if record.exc_info else None):
+            entry["trace_id"] = trace_id
         try:
             entry["message"] = mask_text(record.getMessage())
             if record.exc_info:

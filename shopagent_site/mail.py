@@ -52,3 +52,12 @@ def sender() -> str:
     if value and not (value.isprintable() and ADDRESS.fullmatch(parseaddr(value)[1])):
         raise ImproperlyConfigured("SHOPAGENT_MAIL_FROM must be one e-mail address.")
     return value
+
+
+def recipients(name: str) -> list[str]:
+    addresses = env.words(name)
+    if not all(map(ADDRESS.fullmatch, addresses)):
+        raise ImproperlyConfigured(f"{name} must be e-mail addresses, separated by commas.")
+    if addresses and not env.text("SHOPAGENT_SMTP_URL"):
+        raise ImproperlyConfigured(f"{name} needs SHOPAGENT_SMTP_URL.")
+    return addresses

@@ -14,6 +14,7 @@ from django.core.management import CommandError, call_command
 from django.db import Error as DatabaseError
 from django.db import connections
 from django_q.models import OrmQ
+from django_q.tasks import async_task
 
 from shopagent_site.supervisor import Child, Supervisor
 
@@ -48,6 +49,8 @@ def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> N
         with web.starting():
             call_command("migrate", interactive=False, verbosity=0)
             notes = list(prepare(url))
+            # Left to the scheduler, the workers would pass for stopped for their first half minute.
+            async_task("shopagent_site.tasks.watch")
         if not supervisor.wait_for(lambda: not web.is_running() or _answers(local, port)):
             return
         if not web.is_running():

@@ -68,6 +68,12 @@ SHOPAGENT_SHOPIFY_SECRET = env.text("SHOPAGENT_SHOPIFY_SECRET")
 SHOPAGENT_SHOPIFY_BUYER_ID = env.choice("SHOPAGENT_SHOPIFY_BUYER_ID", "email", "customer_id")
 SHOPAGENT_WOOCOMMERCE_SECRET = env.text("SHOPAGENT_WOOCOMMERCE_SECRET")
 
+# Alerts
+
+SHOPAGENT_ALERT_EMAILS = mail.recipients("SHOPAGENT_ALERT_EMAILS")
+SHOPAGENT_ALERT_URL = env.webhook_url("SHOPAGENT_ALERT_URL")
+SHOPAGENT_ALERT_REVIEW_HOURS = env.number("SHOPAGENT_ALERT_REVIEW_HOURS", 24.0, least=0, most=8760)
+
 # The network
 
 SHOPAGENT_PUBLIC_URL = env.text("SHOPAGENT_PUBLIC_URL")
@@ -279,6 +285,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     # Naming a logger drops the handlers that it came with, which would write unmasked text.
     "loggers": {
+        **{app: {"level": env.log_level()} for app in ("conversations", "tools", "policies")},
         "django": {"level": "WARNING"},
         "django.request": {"level": "ERROR"},
         "django-q": {"level": "WARNING", "propagate": True},

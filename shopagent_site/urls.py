@@ -4,6 +4,7 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 from shopagent_site import first_run, pages
+from shopagent_site.monitoring.views import MetricsView
 
 handler400 = pages.bad_request
 handler403 = pages.forbidden
@@ -14,6 +15,7 @@ urlpatterns = [
     path("", pages.home),
     path("setup", first_run.setup, name="setup"),
     path("language", set_language, name="set_language"),
+    path("metrics", MetricsView.as_view()),
     path("admin/", admin.site.urls),
     path("api/", include("conversations.urls")),
     path("api/", include("tools.urls")),

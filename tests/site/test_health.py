@@ -16,6 +16,7 @@ def test_a_new_shop_is_read_only_on_the_built_in_engine(client):
         "mode": "read_only",
         "write_enabled": False,
         "engine": "builtin",
+        "worker": "stopped",
     }
 
 

@@ -9,6 +9,7 @@ class Scope(models.TextChoices):
     REFUNDS = "refunds", _("Read, decide and pay refunds")
     RETURNS = "returns", _("Mark returned goods as received")
     TRACES = "traces", _("Read traces and tickets")
+    METRICS = "metrics", _("Read Prometheus metrics")
 
 
 class ApiKey(AbstractAPIKey):

@@ -26,6 +26,8 @@ class RefundStatus(models.TextChoices):
 # The statuses in which a refund gives its amount and its items back to the order.
 RELEASED = (RefundStatus.REJECTED, RefundStatus.WITHDRAWN)
 SENT = (RefundStatus.PAYING, RefundStatus.UNKNOWN, RefundStatus.PAID)
+# The statuses in which somebody still has to act.
+UNSETTLED = tuple(status for status in RefundStatus if status not in (RefundStatus.PAID, *RELEASED))
 
 NEXT_STATUSES: dict[str, tuple[str, ...]] = {
     RefundStatus.IN_REVIEW: (

@@ -139,7 +139,9 @@ def _sheets(data: bytes) -> list[Rows]:
             if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
                 raise InvalidInput(_("The workbook is too large. Save it as CSV."))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InvalidInput(
             _("The workbook cannot be opened. It may be damaged, or have a password.")

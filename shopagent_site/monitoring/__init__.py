@@ -1,0 +1,1 @@
+"""Watching a running shop: the workers' heartbeat, incidents, their alerts, and metrics."""

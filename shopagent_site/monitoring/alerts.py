@@ -1,0 +1,89 @@
+"""Telling staff of each incident once by e-mail, and once by webhook."""
+
+import logging
+import time
+from datetime import timedelta
+
+import httpx2
+from django.conf import settings
+from django.core.mail import send_mail
+from django.db.models import QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+
+from conversations.language import shop_language
+from shopagent_site.models import Incident
+from tools.connectors.webhooks import post_signed
+from tools.models import Shop
+
+logger = logging.getLogger(__name__)
+
+# Longer than any attempt lasts, so it is also the time for which a worker holds an alert.
+RETRY_AFTER = timedelta(minutes=2)
+MOST_AT_ONCE = 100
+WEBHOOK_SECONDS = 30
+LOCALES = {"zh": "zh-hans", "en": "en"}
+
+
+def send_due() -> None:
+    shop = Shop.live()
+    with translation.override(LOCALES[shop_language(shop)]):
+        if settings.SHOPAGENT_ALERT_EMAILS:
+            _mail(shop)
+        if settings.SHOPAGENT_ALERT_URL:
+            _post()
+
+
+def _mail(shop: Shop) -> None:
+    """One message for all that is new, so that a busy minute does not flood an inbox."""
+    incidents = [each for each in _due("mail_due_at") if _claim(each, "mail_due_at")]
+    if not incidents:
+        return
+    headline = str(incidents[0])
+    if len(incidents) > 1:
+        headline = _("%d things need attention") % len(incidents)
+    subject = " ".join(f"[{shop}] {headline}".split())
+    body = "\n\n".join(f"{each}\n{_link(each)}" for each in incidents)
+    try:
+        send_mail(subject, body, None, settings.SHOPAGENT_ALERT_EMAILS)
+    except (OSError, ValueError) as error:
+        logger.error("An alert could not be mailed, and will be tried again: %r", error)
+    else:
+        Incident.objects.filter(pk__in=[each.pk for each in incidents]).update(mail_due_at=None)
+
+
+def _post() -> None:
+    deadline = time.monotonic() + WEBHOOK_SECONDS
+    for incident in _due("webhook_due_at"):
+        if time.monotonic() > deadline:
+            return
+        if not _claim(incident, "webhook_due_at"):
+            continue
+        payload = {
+            "type": f"alert.{incident.kind}",
+            "timestamp": incident.opened_at.isoformat(),
+            "data": {"text": str(incident), "url": _link(incident)},
+        }
+        try:
+            post_signed(settings.SHOPAGENT_ALERT_URL, webhook_id=str(incident.pk), payload=payload)
+        except httpx2.HTTPError as error:
+            # The error's own message repeats the address, which may hold a token.
+            is_answer = isinstance(error, httpx2.HTTPStatusError)
+            cause = error.response.status_code if is_answer else type(error).__name__
+            logger.error("An alert could not be posted, and will be tried again: %s", cause)
+            return
+        Incident.objects.filter(pk=incident.pk).update(webhook_due_at=None)
+
+
+def _due(column: str) -> QuerySet[Incident]:
+    due = Incident.objects.filter(**{f"{column}__lte": timezone.now()})
+    return due.order_by(column, "kind", "key")[:MOST_AT_ONCE]
+
+
+def _claim(incident: Incident, column: str) -> bool:
+    as_read = Incident.objects.filter(pk=incident.pk, **{column: getattr(incident, column)})
+    return bool(as_read.update(**{column: timezone.now() + RETRY_AFTER}))
+
+
+def _link(incident: Incident) -> str:
+    return settings.SHOPAGENT_PUBLIC_URL + incident.path
