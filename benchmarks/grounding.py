@@ -23,6 +23,8 @@ class Reply(NamedTuple):
     text: str
     true: bool
     evidence: Evidence
+    # The check is known to get this one wrong.
+    misjudged: bool
 
 
 def read_scenarios(folder: Path = DATA) -> dict[str, Any]:
@@ -33,7 +35,8 @@ def read_scenarios(folder: Path = DATA) -> dict[str, Any]:
 def to_evidence(fields: dict[str, Any]) -> Evidence:
     records = Records(**fields.get("records", {}))
     today = date.fromisoformat(fields["today"])
-    return Evidence(**fields | {"today": today, "records": lambda: records})
+    fields = fields | {"today": today, "records": lambda: records}
+    return Evidence(**fields)
 
 
 def read_replies(path: Path) -> list[Reply]:
@@ -46,7 +49,7 @@ def read_replies(path: Path) -> list[Reply]:
             row = json.loads(line)
             shared = scenarios[row["scenario"]] if "scenario" in row else {}
             evidence = to_evidence(shared | row.get("evidence", {}))
-            replies.append(Reply(row["text"], row["true"], evidence))
+            replies.append(Reply(row["text"], row["true"], evidence, "misjudged" in row))
         except (KeyError, TypeError, ValueError) as error:
             raise ValueError(f"{path}, line {number}: {error!r}") from error
     return replies

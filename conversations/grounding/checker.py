@@ -7,8 +7,8 @@ from conversations.grounding.claims.backing import ClaimChecker
 from conversations.grounding.context import Context
 from conversations.grounding.evidence import Evidence
 from conversations.grounding.figures.backing import check_figures
-from conversations.grounding.figures.dates import cites_wrong_passage
 from conversations.grounding.sentences import Splitter, split_sentences
+from conversations.grounding.sources import check_sources
 from conversations.grounding.violations import Violation
 from conversations.grounding.wording import Sentence
 from conversations.placeholders import PLACEHOLDER
@@ -67,17 +67,6 @@ class _Checker:
             yield Violation("raw", raw[internal.start() :][:60].strip())
             return
         self._context.advance(Sentence(raw))
-        yield from self._check_citations()
+        yield from check_sources(self._context)
         yield from check_figures(self._context)
         yield from self._claims.check()
-
-    def _check_citations(self) -> Iterator[Violation]:
-        context = self._context
-        cited = context.sentence.citations
-        for id in cited:
-            if id not in context.facts.passages and not any(
-                id in sentence.citations for sentence in context.told_sentences
-            ):
-                yield Violation("citation", f"[{id}]")
-        if cited and cites_wrong_passage(context):
-            yield Violation("citation", f"[{cited[0]}]")

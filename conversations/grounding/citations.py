@@ -4,7 +4,10 @@ _BRACKETS = re.compile(
     r"[\[【]([^\[\]【】\n]{1,300}#\d{1,6})[\]】]|[(（]([^\[\]()（）\n]{1,300}#\d{1,6})[)）]"
 )
 _SEPARATOR = re.compile(r"(?<=\d)\s*[,，;；、]\s*")
-_LABEL = re.compile(r"^(?:(?:source|ref|来源|参见|依据)\s?[:：]|see |详见|\^)\s?", re.IGNORECASE)
+_LABEL = re.compile(
+    r"^(?:(?:sources?|ref|来源|参考|[依根]据)\s?[:：]|see |per |[参详]?见[:：]?|\^)\s?",
+    re.IGNORECASE,
+)
 _ID = re.compile(r".*\S#\d+")
 
 

@@ -1,14 +1,17 @@
 """What is known while one reply is being read, sentence by sentence."""
 
+import re
 from bisect import bisect_left
+from datetime import date, timedelta
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import chain
 
 from conversations.grounding.evidence import Evidence
-from conversations.grounding.facts import Facts, Subject, implied_keys
+from conversations.grounding.facts import Facts, Subject, implied_keys, keys_in
 from conversations.grounding.figures.reading import Figure, Key, read_figures
 from conversations.grounding.sentences import split_sentences
-from conversations.grounding.wording import Sentence, cue, plain
+from conversations.grounding.wording import Sentence, cue, plain, stems
 
 ATTRIBUTION = cue(
     "you said, you say, you mentioned, you mention, you wrote, you gave, you provided, you quoted",
@@ -18,6 +21,7 @@ ATTRIBUTION = cue(
     "you're asking, you are asking, you're referring, you are referring, you believe, you think",
     "you'd like, you would like, you want, you wanted, you need, you recall, you're saying",
     "your message, your request for, according to you, sounds like, i understand, i hear",
+    "to hear, 得知, 听到",
     "您说, 你说, 您提到, 你提到, 您提供, 你提供, 您所说, 您反馈, 您反映, 您描述, 您输入, 您给的",
     "您发的, 您问, 您想, 您希望, 您要求, 您期望, 您表示, 您认为, 您记得, 您提出, 您刚才, 理解您",
     "了解到您",
@@ -26,8 +30,13 @@ DENIAL = cue(
     "not, no, cannot, can't, couldn't, don't, doesn't, didn't, isn't, wasn't, won't, unable",
     "rather than, instead of, more than the, exceeds, higher than, differs, different from",
     "if, whether, unless, 不是, 而非, 并非, 没有, 没找到, 未找到, 未能, 未查, 找不到, 查不到, 无法",
-    "不能, 不支持, 不符, 不一致, 不存在, 超过了, 超出, 高于, 如果, 若, 是否",
+    "不能, 不可能, 不支持, 不符, 不一致, 不存在, 超过了, 超出, 高于, 如果, 若, 是否",
 )
+DELIVERED = cue("delivered, signed for, arrived, 签收, 送达, 妥投")
+_RAISES = cue(
+    "as for, regarding, even if, was promised, were promised, 关于, 至于, 即使, 即便, 所谓"
+)
+_AS_PAID = re.compile(r"(?:you paid|支付的?|实付|付了) ?\Z")
 _OTHER_ORDERS = cue(
     "other, another, both, all, together, combined, than, earlier order, previous order, rest",
     "另, 其他, 其余, 别的, 合计, 一共, 总共, 加起来, 比, 之前, 两笔, 两单, 两个",
@@ -82,10 +91,19 @@ class Context:
         return frozenset(keys)
 
     @cached_property
+    def told_deliveries(self) -> set[date]:
+        """The recent days that an earlier reply gave as the day of a delivery."""
+        told = (keys_in(s.raw) for s in self.told_sentences if s.has(DELIVERED))
+        keys = frozenset().union(*told)
+        days = (self.evidence.today - timedelta(days=n) for n in range(90 if keys else 0))
+        return {day for day in days if ("date", None, day.month, day.day) in keys}
+
+    @cached_property
     def wording(self) -> str:
         """All the trusted text there is, in lower case."""
         subjects = (subject.wording for subject in self.facts.subjects())
-        return "\n".join([*subjects, *self.facts.passages.values(), *self.evidence.told]).lower()
+        passages = chain.from_iterable(self.facts.passages.items())
+        return "\n".join([*subjects, *passages, *self.evidence.told]).lower()
 
     @cached_property
     def asked_wording(self) -> str:
@@ -112,10 +130,12 @@ class Context:
 
     def orders_at(self, position: int, *, carried: bool = True) -> list[Key]:
         """The orders that the words at a position are about. None, if that is not clear."""
-        if not self._orders and not (carried and self._earlier_orders):
+        if not self._orders and not carried:
             return []
         start, end = self.sentence.clause_span(position)
         named = _between(self._orders, start, end)
+        if carried and not named and (by_goods := self._orders_of_goods(start, end)):
+            return by_goods if len(by_goods) == 1 else []
         if named and named[0].start > position and not self.sentence.text.isascii():
             # Chinese names the order first, so "95元)和A1001(" is still about the one before.
             named = _between(self._orders, max(start - 300, 0), start)[-1:] or named
@@ -126,6 +146,13 @@ class Context:
             return [figure.readings[0] for figure in named]
         return self._earlier_orders if carried and not self._orders else []
 
+    def _orders_of_goods(self, start: int, end: int) -> list[Key]:
+        """Among several orders, those whose goods are named, as in "your headphones"."""
+        if len(self.facts.orders) < 2:
+            return []
+        said = stems(self.sentence.text[start:end])
+        return [order for order, subject in self.facts.orders.items() if subject.goods & said]
+
     def _names_order(self, figure: Figure) -> bool:
         if figure.kind != "code":
             return False
@@ -135,8 +162,10 @@ class Context:
 
 def repeats_buyer(sentence: Sentence, position: int) -> bool:
     """Whether a figure is quoted, asked about or denied here, and not asserted."""
-    clause = sentence.clause(position)
-    return bool(sentence.asks(position) or ATTRIBUTION.search(clause) or DENIAL.search(clause))
+    clause, before = sentence.clause(position), sentence.before(position)
+    if sentence.asks(position) or ATTRIBUTION.search(clause) or _RAISES.search(before):
+        return True
+    return bool(DENIAL.search(before if _AS_PAID.search(before) else clause))
 
 
 def _between(figures: list[Figure], start: int, end: int) -> list[Figure]:

@@ -10,7 +10,7 @@ from typing import Any
 from conversations.grounding.evidence import Evidence, Records
 from conversations.grounding.figures.reading import Key, code_key, read_figures
 from conversations.grounding.figures.vocabulary import DAY
-from conversations.grounding.wording import plain
+from conversations.grounding.wording import plain, stems
 
 _DECIMAL = re.compile(r"-?\d{1,15}(?:\.\d{1,4})?", re.ASCII)
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d)[\d:.+\-Z]*)?", re.ASCII)
@@ -52,6 +52,10 @@ class Subject:
     def wording(self) -> str:
         return "\n".join(text for texts in self.texts.values() for text in texts).lower()
 
+    @cached_property
+    def goods(self) -> frozenset[str]:
+        return stems(" ".join(self.texts.get("title", [])).lower())
+
     def note(self, field: str, value: Any) -> None:
         if isinstance(value, bool) or value is None:
             return
@@ -72,10 +76,9 @@ class Subject:
             self.texts.setdefault(field, []).append(text)
 
     def _note_integer(self, field: str, value: int) -> None:
-        if "days" in field:
-            self.keys.add(("period", value * DAY, value * DAY, False))
-        elif "hours" in field:
-            self.keys.add(("period", value * 60, value * 60, False))
+        if "days" in field or "hours" in field:
+            minutes = value * (DAY if "days" in field else 60)
+            self.keys.update(implied_keys(("period", minutes, minutes, False)))
         else:
             self.keys.add(("count", value))
 
@@ -96,16 +99,38 @@ class Facts:
         self.general = Subject()
         self.orders: dict[Key, Subject] = {}
         self.passages: dict[str, str] = {}
-        # Whether each product that was looked up is in stock.
-        self.stock: set[bool] = set()
+        # How many there are of each product that was looked up.
+        self.stock: list[int] = []
         for tool, data in evidence.results:
             if tool == "check_stock":
-                self.stock.update(item["quantity"] > 0 for item in data.get("items", ()))
+                self.stock += [item["quantity"] for item in data.get("items", ())]
             self._read(data, "", self.general)
 
     @cached_property
     def records(self) -> Records:
         return self.evidence.records()
+
+    @cached_property
+    def handed_off(self) -> bool:
+        return any("ticket_id" in data for _, data in self.evidence.results)
+
+    @cached_property
+    def refused(self) -> bool:
+        return any(data.get("error") == "not_eligible" for _, data in self.evidence.results)
+
+    @cached_property
+    def quotes(self) -> list[Decimal]:
+        results = self.evidence.results
+        return [
+            Decimal(d["amount"]) for tool, d in results if tool == "quote_refund" and "amount" in d
+        ]
+
+    @cached_property
+    def titles(self) -> str:
+        """The passages' documents and headings."""
+        return " ".join(
+            f"{id} {text.splitlines()[0]}" for id, text in self.passages.items()
+        ).lower()
 
     @cached_property
     def in_passages(self) -> frozenset[Key]:
@@ -146,6 +171,8 @@ class Facts:
         if _DECIMAL.fullmatch(str(data.get("unit_price"))):
             subject.lines.append((Decimal(data["unit_price"]), int(data.get("quantity", 1))))
             subject.prices[str(data.get("title", "")).lower()] = Decimal(data["unit_price"])
+        elif _DECIMAL.fullmatch(str(data.get("value"))) and data.get("quantity"):
+            subject.keys.add(("amount", Decimal(data["value"]) / data["quantity"]))
         return subject
 
 
@@ -170,7 +197,8 @@ def implied_keys(key: Key) -> list[Key]:
             return [("time", h, m) for h in (hour, hour % 12) for m in (minute, None)]
         case ("period", low, high, working):
             spans = ((low, high), (high, high))
-            return [("period", *span, kind) for span in spans for kind in (working, False)]
+            kinds = (True, False) if working else (False, None)
+            return [("period", *span, kind) for span in spans for kind in kinds]
     return [key]
 
 

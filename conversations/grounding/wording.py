@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from conversations.grounding.citations import cited_ids, without_citations
@@ -25,11 +25,14 @@ _REWRITES = {
 _REWRITTEN = re.compile(f"[{re.escape(''.join(_REWRITES))}]")
 _STARRED_DIGITS = re.compile(r"\*(?<=\w\*)\*{3,12}(?=\d)|\*(?<=\d\*)(?=\d)")
 _UNDERSCORES = re.compile(r"_(?:(?<![a-z0-9]_)|(?![a-z0-9]))")
+_STEM = re.compile(r"\b(?!(?:the|and|for|with|are|your?)\b)([a-z]{3,})|(?=([一-鿿]{2}))")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,])\d{1,3}(?:\.\d{3}){0,3},\d\d(?![\d,]|\.\d)")
 _SPACES = re.compile(r"\s{2,}|[^\S ]")
 _CLAUSE_BREAK = re.compile(
     r", (?!20\d\d\b(?![.\d]))|,(?!\d)|;|—| - (?=(?:i|we|it|you|your|the)\b)|但是?|不过|所以|因此"
     r"| (?:but|so|while(?! i )|whereas|although|though|because|since(?! \d)) "
-    r"| and (?=(?:i|we|it|you|your|they|a|an|no|the|is|has|was|will|should|can)\b)"
+    r"| and (?=(?:i|we|it|you|your|they|a|an|no|the|is|has|was|will|should|can|order)\b)"
+    r"| and (?=[¥$€£][\d.,]{1,16} (?:has|was|is|will) )"
 )
 # No clause that a person writes is this long, and the bound keeps every look around it constant.
 REACH = 160
@@ -43,6 +46,8 @@ def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).lower()
     if "_" in text:
         text = _UNDERSCORES.sub("", text)
+    if "€" in text or "eur" in text:
+        text = _DECIMAL_COMMA.sub(lambda found: found[0].replace(".", "").replace(",", "."), text)
     return spell_in_digits(_SPACES.sub(" ", text).strip())
 
 
@@ -72,6 +77,12 @@ def by_phrase(table: Mapping[Meaning, str]) -> dict[str, Meaning]:
 
 def cue(*lists: str) -> re.Pattern[str]:
     return re.compile(any_of(*lists))
+
+
+@lru_cache(maxsize=1024)
+def stems(text: str) -> frozenset[str]:
+    """What two texts on one subject share: words less any plural, and pairs of characters."""
+    return frozenset(word.rstrip("s") or pair for word, pair in _STEM.findall(text))
 
 
 class Sentence:

@@ -8,21 +8,27 @@ from conversations.grounding.claims.actions import action_happened, denial_is_fa
 from conversations.grounding.claims.mood import AT_ONCE
 from conversations.grounding.claims.reading import Claim, ClaimReader
 from conversations.grounding.claims.statuses import (
-    SIGNED_FOR,
     STATUS_CLAIMS,
     status_holds,
     status_is_certain,
 )
-from conversations.grounding.context import ATTRIBUTION, Context
+from conversations.grounding.context import ATTRIBUTION, DELIVERED, Context
 from conversations.grounding.figures.reading import Key
 from conversations.grounding.violations import Violation
 from conversations.grounding.wording import REACH, cue
 
-_SYMPATHY = cue("sorry, apologies, apologize, apologise, frustrating, 抱歉, 对不起, 遗憾, 不好意思")
+_SYMPATHY = cue(
+    "sorry, apologies, apologize, apologise, frustrating, glad, 抱歉, 对不起, 遗憾, 不好意思, 高兴"
+)
 _PERSONAL = cue("your, you, i, let me, 您, 你, 我")
 _OWN_WORD = cue("i've, i have, we've, we have, i'll, i will, i'm, 已为, 已帮, 已经为, 已经帮")
-_EVERY = re.compile(r"\b(?:both|all(?: of)?(?: your)?) orders|(?:两笔|两个|所有|全部)订单[都均]")
+_EVERY = re.compile(
+    r"\b(?:both|all)(?: of)?(?: your)?(?: \w+)? (?:orders|refunds)"
+    r"|(?:[两三][笔个单]|所有|全部).{0,4}[都均]"
+)
 _ONE_OF_SEVERAL = cue("other, second, one of, rest, remaining, 另, 其余, 部分")
+_STEP = re.compile(r"\d\.")
+_AT_CHECKOUT = cue("was applied, were applied, checkout, 抵扣")
 _IMPLIED = {
     "delivered": ("arrived", "shipped", "order_paid"),
     "arrived": ("delivered", "shipped", "order_paid"),
@@ -70,25 +76,33 @@ class ClaimChecker:
             return not denial_is_false(context, claim, order)
         # No tool sends a coupon or chases a carrier, so only staff can have said so.
         if claim.name == "favour":
-            return claim.name in self._told
+            discounted = any("discount" in s.amounts for s in context.facts.about(order))
+            return claim.name in self._told or (discounted and context.sentence.has(_AT_CHECKOUT))
         return action_happened(context, claim, order)
 
     def _is_excused(self, claim: Claim) -> bool:
         """Whether the words repeat the buyer or the policy, or wait on the buyer's answer."""
         context, sentence = self._context, self._context.sentence
         before = sentence.before(claim.position)
-        if context.quotes_policy() or (ATTRIBUTION.search(before) and not _OWN_WORD.search(before)):
+        echo = ATTRIBUTION.search(before)
+        if context.quotes_policy() or (echo and not _OWN_WORD.search(before, echo.end())):
             return True
         if claim.name in ("delivered", "arrived") and sentence.has(_SYMPATHY):
             unknown = status_holds(context, claim.name, None) is None
-            if claim.mood == "denied" or (unknown and SIGNED_FOR.search(context.asked_wording)):
+            if claim.mood == "denied" or (unknown and DELIVERED.search(context.asked_wording)):
                 return True
         if claim.mood == "underway" and not sentence.has(AT_ONCE):
             return context.previous.text.endswith("?") or self._states_policy(claim)
         if claim.mood == "expected" and claim.name != "passed_on":
             may_be_policy = context.facts.passages or not sentence.has(_PERSONAL)
             return bool(may_be_policy) and not self._is_specific(claim)
-        return self._states_policy(claim) and not _PERSONAL.search(sentence.clause(claim.position))
+        if _PERSONAL.search(sentence.clause(claim.position)):
+            return False
+        # With a policy and no order in hand, a bare status or a numbered step is part of a rule.
+        is_rule = claim.name in STATUS_CLAIMS or _STEP.fullmatch(context.previous.text)
+        if is_rule and context.facts.passages and not context.facts.orders:
+            return not self._is_specific(claim)
+        return self._states_policy(claim)
 
     def _states_policy(self, claim: Claim) -> bool:
         return bool(self._context.sentence.citations) and not self._is_specific(claim)

@@ -12,11 +12,13 @@ _ADVERBS = (
     + any_of(
         "经, 成功, 全额, 全部, 部分, 原路, 正式, 顺利, 被, 都, 也, 均, 直接, 重新, 优先, 同步",
         "进行, 尽快, 本人, 审核, 破例, 特别, 紧急, 自动, 正常, 安全, 第一时间, 额外, 免费, 立即",
+        "确认",
     )
     + ")*+"
 )
 _BETWEEN = rf"{_ADVERBS}(?:[于在由将把按从向随跟和与通][^已未]{{1,40}}|[¥$]?[\d.,]{{1,16}} ?元?)?\Z"
 _DONE = re.compile(rf"(?:已|刚刚?)(?:[^已未将会]{{1,20}}并且?)?{_BETWEEN}")
+_BEGUN = re.compile(rf"已经?(?:在|开始){_ADVERBS}\Z")
 _DENIED = re.compile(rf"(?:未|没有?){_ADVERBS}\Z")
 _UNDERWAY = re.compile(
     rf"(?:正在?|马上|这就|即将|我们?(?:[来先会将]|现在就?|立[即刻]|稍后)"
@@ -31,6 +33,9 @@ _MODAL = re.compile(
 )
 
 _DONE_AFTER = re.compile(r"[^了]{0,14}(?<![不为])了(?!解)|成功|完成|完毕|好?啦")
+_DONE_CLOSE_AFTER = re.compile(
+    r"(?:[给到至过好掉][^了]{0,12}|[^了]{0,2}|[¥$]?[\d.,]{1,16}元?)(?<![不为])了(?!解)|成功|完成|完毕|好?啦"
+)
 _UNREAL_AFTER = re.compile(
     r"(?:成功|完成|完毕|通过)?(?:[之以]?[后前](?!台)|时(?!间)|之日|日起|起|即|才|的(?![。.!]|$)|不了|条件)"
     r"|.*(?:的话|(?<![售稍随])后|(?<![小及暂同])时)$|.{0,8}的(?:订单|商品)."
@@ -47,7 +52,10 @@ _NOUN_MARK_AFTER = re.compile(
     r"(?:订单|地址)?的?(?:申请|请求)|金额|流程|政策|规则|方式|进度|状态|记录|原因|单|渠道|账户|需求"
     r"|地址[已是为:]|已|将|会|正在|提交"
 )
-_OTHER_WORDS = re.compile(r"支付宝|转运|转账|通过(?![了。.!, 啦]|审[核批]|$)")
+_OTHER_WORDS = re.compile(
+    r"退[货换出]|待?支付[宝渠平机]|转运|转账|通过(?![了。.!, 啦]|审[核批]|$)"
+    r"|运输途?中(?:[被受出发造丢磕]|破损|损坏)"
+)
 
 
 def is_chinese_verb(text: str, start: int, end: int) -> bool:
@@ -68,6 +76,8 @@ def chinese_mood(use: Use) -> Mood | None:
         return "done" if use.word == "取消" and "已" in lead and not _MODAL.search(after) else None
     if _DENIED.search(lead):
         return "denied"
+    if _BEGUN.search(lead) and use.word.startswith(("退", "打")):
+        return "underway"
     if _DONE.search(lead):
         return None if _BY_THE_BUYER.search(lead) and use.word != "收到" else "done"
     if use.earlier and _JOINED.match(lead):
@@ -79,5 +89,7 @@ def chinese_mood(use: Use) -> Mood | None:
             return None if _MODAL.match(after) else "underway"
         if _EXPECTED.search(lead):
             return "expected"
-    stated = use.word in _STATES or _DONE_AFTER.match(after) or _ON_A_DATE.search(lead)
+    # 退款让您久等了 has its 了 on another verb.
+    done_after = _DONE_CLOSE_AFTER if use.word in _NOUNS else _DONE_AFTER
+    stated = use.word in _STATES or done_after.match(after) or _ON_A_DATE.search(lead)
     return "done" if stated and not is_conditional(use.sentence, use.start) else None

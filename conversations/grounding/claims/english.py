@@ -79,6 +79,7 @@ _LABEL_BEFORE = re.compile(
     r"|change|item|amount|payment|money) )\Z"
 )
 _LABEL_AFTER = re.compile(
+    r"(?![:|? ]{1,3}(?:no|not|pending)\b)"
     r" ?(?:$|[^a-z ]|(?:on|at|to|via|by|with|in|and|for|successfully|yesterday|today|last)\b)"
 )
 _NOT_A_LABEL = cue(
@@ -135,7 +136,7 @@ def _shared_auxiliary(use: Use, lead: str) -> Mood | None:
 def _is_about_now(use: Use) -> bool:
     """The present tense also states rules: "refunds are paid within three days"."""
     before = use.before
-    if _NOW.search(before) or (use.word == "on its way" and before.startswith("a ")):
+    if _NOW.search(before) or (use.word.startswith("on its way") and before.startswith("a ")):
         return True
     if is_conditional(use.sentence, use.start) or _RULE.search(before + " " + use.after):
         return False

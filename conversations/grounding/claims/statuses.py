@@ -17,7 +17,6 @@ ORDER_STATUSES: dict[str, set[str]] = {
     "arrived": {"delivered"},
 }
 STATUS_CLAIMS = {*ORDER_STATUSES, "in_stock", "out_of_stock", "eligible", "too_late"}
-SIGNED_FOR = cue("delivered, signed for, arrived, 已签收, 已送达, 妥投, 签收")
 _DELIVERY_EVENT = cue("delivered, signed for, 已签收, 已送达, 已妥投, 签收人")
 
 
@@ -25,7 +24,7 @@ def status_holds(context: Context, name: str, order: Key | None) -> bool | None:
     """Whether a claim is true of an order, or of any if none is given. None if nothing says."""
     facts = context.facts
     if name in ("in_stock", "out_of_stock"):
-        return (name == "in_stock") in facts.stock if facts.stock else None
+        return any((n > 0) == (name == "in_stock") for n in facts.stock) if facts.stock else None
     if name in ("eligible", "too_late"):
         return _eligibility_holds(context, name, order)
     # A refusal may give the status without naming the order.
@@ -36,7 +35,7 @@ def status_holds(context: Context, name: str, order: Key | None) -> bool | None:
 def status_is_certain(context: Context, name: str, order: Key | None) -> bool:
     """Whether it would be false to deny a claim."""
     if name == "in_stock":
-        return context.facts.stock == {True}
+        return min(context.facts.stock, default=0) > 0
     # "It has not arrived" is the buyer's to say, whatever the carrier reports.
     statuses = ORDER_STATUSES.get(name) if name != "arrived" else None
     subjects = context.facts.about(order)

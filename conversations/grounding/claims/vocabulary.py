@@ -6,27 +6,30 @@ a handoff of a message to a colleague.
 
 from typing import NamedTuple
 
+from conversations.grounding.figures.vocabulary import CARRIERS
+
 TOPICS = {
     "staff": "human, person, colleague, colleagues, team, staff, agent, specialist,"
     " representative, supervisor, manager, support, customer service, someone, operator,"
     " department, agents, specialists, representatives, advisor, adviser, associate, teammate,"
     " rep, 人工, 客服, 专员, 同事, 工作人员, 主管, 经理, 团队, 部门, 专人, 售后人员, 真人, 店长,"
     " 负责人, 上级",
-    "ticket": "ticket, case, complaint, issue, handoff, escalation, 工单, 投诉, 问题",
+    "ticket": "ticket, case, claim, complaint, issue, handoff, escalation, 工单, 投诉, 问题",
     "refund_request": "refund request, return request, refund application, request for a refund,"
     " refund claim, a return, your return, the return, 退款申请, 退货申请, 退款请求, 售后申请,"
     " 退款单, 退货",
     "refund": "refund, refunds, reimbursement, payout, 退款",
-    "money": "money, funds, amount, payment, charge, ¥, $, €, £, yuan, cny, usd, 款项, 钱, 货款,"
-    " 金额, 元",
+    "money": "money, funds, amount, payment, charge, 款项, 钱, 货款, 金额",
+    "sum": "¥, $, €, £, yuan, cny, usd, dollars, 元, 块",
     "payment": "your payment, 您的付款",
     "cancellation": "cancellation, cancelation, cancel, 取消",
-    "address": "address, 地址, 收货信息",
+    "address": "address, shipping details, delivery details, 地址, 收货信息",
     "favour": "coupon, voucher, store credit, gift card, discount code, compensation, replacement,"
     " exchange, label, pickup, pick-up, collection, investigation, trace, email, e-mail, invoice,"
     " credit, points, new one, 券, 优惠券, 代金券, 红包, 补偿, 赔偿, 积分, 换货, 补发, 取件, 短信,"
     " 邮件, 发票",
-    "carrier": "carrier, courier, warehouse, 快递公司, 物流公司, 快递员, 仓库, 物流方",
+    "carrier": "carrier, courier, warehouse, 快递公司, 物流公司, 快递员, 仓库, 物流方, "
+    + ", ".join(CARRIERS),
     "order": "order, orders, parcel, parcels, package, packages, shipment, item, items, goods,"
     " 订单, 包裹, 快递, 商品, 快件, 这单, 货",
     "back": "back",
@@ -52,19 +55,24 @@ _REQUESTED = {
     "refund": "refund_submitted",
 }
 _APPLIED = {"cancellation": "cancelled", "address": "address_changed"}
-_PAID = {"refund": "refund_paid", "money": "refund_paid"}
+_PAID = {"refund": "refund_paid", "money": "refund_paid", "sum": "refund_paid"}
+_ARRIVED = dict.fromkeys(_PAID, "refund_arrived")
+_WAITING = {"cancellation": "cancel_pending", "address": "address_pending"}
 
 VERBS = [
     Verb(
-        "refunded, reimbursed, 退款, 退钱, 退还, 返还, 退给, 到账, 打款, 原路退回, 原路返回, 退了,"
-        " 退您",
+        "refunded, reimbursed, 退款, 退钱, 退还, 返还, 退给, 打款, 原路退回, 原路返回, 退了,"
+        " 退您, 退好",
         "refund, refunding, reimburse",
         {"": "refund_paid"},
     ),
+    Verb("到账, 入账, 到您账", "", {"": "refund_arrived"}),
+    Verb("back in your, back on your, back with you, landed, reached your, hit your", "", _ARRIVED),
     Verb(
         "credited, deposited, reversed, returned, paid back, paid out, sent back, put back, wired,"
-        " back in your, back on your, back with you, landed, reached your, hit your, 退好, 到您账,"
-        " 汇入, 汇出, 退入, 返回, 退回, 退至, 退到, 打到, 打入, 转入, 入账",
+        " gone back, went back, gone out, went out, left our account, retried, reissued,"
+        " reprocessed, 退,"
+        " 汇入, 汇出, 退入, 返回, 退回, 退至, 退到, 打到, 打入, 打给, 打出, 打回, 打过去, 转入",
         "credit, crediting, return, returning, send back",
         {"favour": "favour", "refund_request": "", **_PAID},
     ),
@@ -73,15 +81,12 @@ VERBS = [
         "pay",
         {"refund": "refund_paid", "back": "refund_paid", "order": "order_paid"},
     ),
-    Verb(
-        "issued, released, given, added, 发放, 赠送, 开具",
-        "issue, issuing, give, add",
-        {"favour": "favour", **_PAID},
-    ),
+    Verb("issued, released, 发放", "issue, issuing", {"favour": "favour", **_PAID}),
+    Verb("given, added, 赠送, 开具", "give, add", {"favour": "favour", "refund": "refund_paid"}),
     Verb(
         "processed, completed, complete, done, finalised, finalized, successful, applied, settled,"
         " cleared, gone through, went through, taken care of, sorted, in effect, 完成, 生效, 办好,"
-        " 办妥, 处理完",
+        " 办妥, 办结, 处理完",
         "process, complete, apply, take care of, sort out",
         {
             "favour": "favour",
@@ -92,7 +97,8 @@ VERBS = [
         },
     ),
     Verb(
-        "approved, granted, accepted, authorised, authorized, 批准, 同意, 通过, 审核通过, 获批,"
+        "approved, signed off, okayed, granted, accepted, authorised, authorized, 批准,"
+        " 同意, 通过, 审核通过, 获批,"
         " 批下来",
         "approve, approving",
         {
@@ -110,7 +116,8 @@ VERBS = [
     Verb("made", "", {**_REQUESTED, "refund": "refund_paid", "staff": "passed_on"}),
     Verb("confirmed", "", {**_APPLIED, "refund": "refund_submitted"}),
     Verb(
-        "submitted, created, filed, opened, raised, logged, initiated, started, requested, lodged,"
+        "submitted, created, filed, opened, reopened, raised, logged, initiated, started,"
+        " requested, lodged,"
         " registered, arranged, set up, put in, put through, booked, scheduled, generated,"
         " recorded, 提交, 发起, 创建, 申请, 登记, 受理, 办理, 安排, 建立, 生成, 预约, 操作, 处理",
         "submit, submitting, create, creating, file, filing, open, opening, raise, raising,"
@@ -126,7 +133,7 @@ VERBS = [
     Verb(
         "received, 收到",
         "",
-        {"refund_request": "refund_submitted", "refund": "refund_paid", "payment": "order_paid"},
+        {"refund_request": "refund_submitted", "refund": "refund_arrived", "payment": "order_paid"},
     ),
     Verb(
         "rejected, declined, denied, refused, turned down, 拒绝, 驳回, 被拒, 未通过",
@@ -141,19 +148,22 @@ VERBS = [
     Verb("failed, 失败", "", {"refund": "refund_failed"}),
     Verb(
         "under review, in review, awaiting review, awaiting approval, waiting for approval,"
-        " pending review, pending approval, being reviewed, 审核中, 待审核, 等待审核, 正在审核",
+        " pending review, pending approval, being reviewed, being looked at, 审核中, 待审核,"
+        " 等待审核,"
+        " 正在审核, 还在审核, 仍在审核",
         "",
-        {**_REQUESTED, "refund_request": "refund_in_review", "refund": "refund_in_review"},
+        {**_WAITING, "refund_request": "refund_in_review", "refund": "refund_in_review"},
     ),
     Verb(
-        "pending, in progress, underway, under way, processing, 处理中",
+        "pending, in progress, underway, under way, processing, waiting for confirmation,"
+        " awaiting confirmation, 处理中, 还在处理, 仍在处理",
         "",
-        {**_REQUESTED, "refund_request": "refund_pending", "refund": "refund_pending"},
+        {**_WAITING, "refund_request": "refund_pending", "refund": "refund_pending"},
     ),
     Verb("退款中", "", {"": "refund_pending"}),
     Verb("", "receive, get, see, appear, show up, arrive, reach, land", _PAID),
     Verb(
-        "cancelled, canceled, voided, withdrawn, 取消, 撤销, 撤回, 撤单",
+        "cancelled, canceled, voided, withdrawn, 取消, 撤销, 撤回, 撤单, 撤掉, 作废",
         "cancel, cancelling, canceling",
         {
             "refund_request": "refund_withdrawn",
@@ -186,7 +196,8 @@ VERBS = [
     ),
     Verb(
         "forwarded, passed, notified, alerted, informed, contacted, flagged, referred, asked, told,"
-        " reported, reached out, assigned, 通知, 反馈, 联系, 告知, 同步给, 转达, 升级",
+        " reported, nudged, chased, reached out, assigned, 通知, 反馈, 联系, 告知, 同步给,"
+        " 转达, 升级",
         "forward, forwarding, pass, passing, notify, notifying, contact, contacting, flag, ask,"
         " reach out, alert, bring in, bringing in, loop in, looping in, get a, get someone,"
         " get one, getting a, getting someone, put you, have a, have someone, hear from,"
@@ -194,13 +205,14 @@ VERBS = [
         {"carrier": "favour", "staff": "passed_on"},
     ),
     Verb(
-        "expedited, prioritised, prioritized, reshipped, resent, emailed, waived, intercepted,"
-        " replaced, 补发, 重发, 重新发货, 加急, 催促, 催单, 备注, 催, 拦截",
+        "expedited, fast-tracked, prioritised, prioritized, reshipped, emailed, waived,"
+        " intercepted,"
+        " replaced, 补发, 重发, 重新发货, 加急, 催促, 催单, 备注, 催, 拦截, 通知快递, 联系快递",
         "expedite, reship, resend",
         {"": "favour"},
     ),
     Verb(
-        "sent, 发送",
+        "sent, resent, re-sent, 发送",
         "send, sending",
         {
             "favour": "favour",
@@ -219,24 +231,30 @@ VERBS = [
         {"favour": "favour", "": "shipped"},
     ),
     Verb(
-        "on its way, on the way, on their way, in transit, en route, 运输中, 运输途中, 在路上,"
-        " 在途中",
+        "on its way, on the way, on their way, en route, 在路上, 在途中",
         "",
         {
             "favour": "favour",
-            "refund": "refund_approved",
-            "money": "refund_approved",
+            "refund": "refund_coming",
+            "money": "refund_coming",
+            "refund_request": "",
             "staff": "handoff",
+            "order": "in_transit",
+            "sum": "refund_coming",
             "": "in_transit",
         },
     ),
+    Verb("on its way back, on the way back", "", dict.fromkeys(_PAID, "refund_coming")),
+    Verb("in transit, 运输中, 运输途中", "", {"refund_request": "", "": "in_transit"}),
     Verb("out for delivery, 派送中, 派件中, 正在派送, 正在派件", "", {"": "out_for_delivery"}),
     Verb(
         "delivered, signed for, reached you, at your door, 签收, 送达, 妥投, 送到",
         "",
         {"": "delivered"},
     ),
-    Verb("arrived, 到货", "", {"refund": "refund_paid", "": "arrived"}),
+    Verb(
+        "arrived, 到货", "", {"refund": "refund_arrived", "money": "refund_arrived", "": "arrived"}
+    ),
     Verb(
         "yet to ship, yet to be shipped, awaiting shipment, waiting to ship,"
         " waiting to be shipped, awaiting dispatch, being prepared, being packed, 待发货,"
@@ -281,5 +299,5 @@ STATES = (
     "审核中, 待审核, 等待审核, 正在审核, 处理中, 退款中, 运输中, 运输途中, 在路上, 在途中, 派送中,"
     " 派件中, 正在派送, 正在派件, 待发货, 等待发货, 备货中, 待付款, 待支付, 有货, 有现货,"
     " 库存充足, 缺货, 无货, 没货, 售罄, 失败, 被拒, 未通过, 审核通过, 退了, 符合退货条件,"
-    " 符合退款条件"
+    " 符合退款条件, 还在审核, 仍在审核, 还在处理, 仍在处理"
 )

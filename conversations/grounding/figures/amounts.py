@@ -8,6 +8,7 @@ from itertools import combinations
 
 from conversations.grounding.context import Context
 from conversations.grounding.facts import Subject
+from conversations.grounding.figures.owners import belongs_to_another
 from conversations.grounding.figures.reading import Figure, Key
 from conversations.grounding.wording import any_of, cue
 
@@ -20,7 +21,7 @@ _WORKING_WORDS = any_of(
     "than, cheaper, extra, save, saved, subtract, subtracting, add, adding, 比, 便宜, 贵, 省",
     "otherwise, not refunded, non-refundable, short, away, over, above, under, below",
     "扣, 减, 加, 不含, 不算, 不包, 去掉, 含, 除, 剩, 余, 差, 多, 少, 还可, 还能, 优惠前, 优惠后",
-    "折后, 分摊, 合计, 共, 不退",
+    "凑, 折后, 分摊, 合计, 共, 不退",
 )
 _WORKING = re.compile(rf"{_WORKING_WORDS}|\+|[\d元)] ?- ?[¥$€£\d]")
 # An amount straight after one of these names must be that field of the result, if it has one.
@@ -30,12 +31,13 @@ _NAMED = re.compile(
           |订单总?金?额|订单总价|实付款?(?:金额)? )
       | (?P<shipping_fee> shipping(?:[ ](?:fee|cost|charge))?|运费|邮费 )
       | (?P<discount> discount|优惠(?:金额|了)? )
-      | (?P<amount> refund(?:[ ](?:amount|total))?|退款金额|可退(?:金额|款)? )
+      | (?P<amount> refund(?:[ ](?:amount|total))?|退款金额|可退(?:金额|款)?|拿回|退您
+          |(?:get|receive)(?:[ ]back)?(?:[ ]the[ ]full)? )
     ) (?:[ ](?:of|is|was|(?:will|would)[ ]be|comes[ ]to))? [是为]? [ :|(]{0,3} \Z
     """,
     re.VERBOSE,
 )
-_TITLE_WORD = re.compile("[a-z]{3,}|[一-鿿]{2,}")
+_EVERYTHING = cue("whole, entire, everything, both, all, as well, too, 一起, 整单, 全部, 都, 也")
 _MOST_AMOUNTS = 12
 _CENT = Decimal("0.01")
 
@@ -47,14 +49,16 @@ def amount_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
         return _written_as(context, figure)
     if named := _named_amounts(context, figure, subjects):
         return key[1] in named or key in context.facts.in_passages
-    if _is_another_items_price(context, figure, subjects):
+    if belongs_to_another(context, figure, subjects):
         return False
     if not key[1] or any(s.knows(key) or key[1] in _goods(s) for s in subjects):
         return True
     if key in context.facts.in_passages or key in context.told:
         return True
     shows_working = context.sentence.has(_WORKING) or context.previous.has(_WORKING)
-    worked_out = shows_working and key[1] in _worked_out(context, subjects)
+    worked_out = shows_working and (
+        key[1] in _worked_out(context, subjects) or _is_gap_to_buyers(context, key[1], subjects)
+    )
     return worked_out or _is_recorded(context, key)
 
 
@@ -67,31 +71,9 @@ def _named_amounts(context: Context, figure: Figure, subjects: list[Subject]) ->
     field = name.lastgroup or ""
     amounts = [amount for subject in subjects for amount in subject.amounts.get(field, [])]
     # Without a quote, the amounts are those of earlier refunds, and this may be a further one.
-    if field == "amount" and not any(
-        tool == "quote_refund" for tool, _ in context.evidence.results
-    ):
+    if field == "amount" and (not context.facts.quotes or context.sentence.has(_EVERYTHING)):
         return set()
     return {*amounts, *_sums(amounts[:_MOST_AMOUNTS])}
-
-
-def _is_another_items_price(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
-    prices = {title: price for subject in subjects for title, price in subject.prices.items()}
-    amount = figure.readings[0][1]
-    if len(prices) < 2 or amount not in prices.values():
-        return False
-    if len(context.figures_in_clause(figure.start, "amount")) > 1:
-        return False
-    clause = context.sentence.clause(figure.start)
-    named = [t for t in prices if any(word in clause for word in _TITLE_WORD.findall(t))]
-    if len(named) != 1 or not prices[named[0]] or _WORKING.search(clause):
-        return False
-    also_a_field = any(
-        amount in amounts
-        for subject in subjects
-        for field, amounts in subject.amounts.items()
-        if field != "unit_price"
-    )
-    return bool(amount % prices[named[0]]) and not also_a_field
 
 
 def _in_currency(figure: Figure, currencies: Iterable[str]) -> bool:
@@ -132,19 +114,30 @@ def _sums(amounts: list[Decimal]) -> set[Decimal]:
 
 
 def _worked_out(context: Context, subjects: list[Subject]) -> set[Decimal]:
+    """Sums and differences: within an order, of one field across orders, and with the policy."""
     if (done := context.worked_out.get(tuple(subjects))) is not None:
         return done
-    totals = [total for s in subjects for total in s.amounts.get("total", [])[:1]]
-    results = _sums(totals) | {abs(a - b) for a, b in combinations(totals, 2)}
-    # A fee or a threshold in the policy, and what the buyer believes, may be set against the order.
-    outside = sorted(key[1] for key in context.facts.in_passages if key[0] == "amount")[:6]
+    policy = sorted(key[1] for key in context.facts.in_passages if key[0] == "amount")[:6]
+    groups = [policy]
+    for field in ("total", "amount"):
+        groups.append([amount for s in subjects for amount in set(s.amounts.get(field, []))])
+    results = {total for amounts in groups[1:] for total in _sums(amounts)}
     for subject in subjects:
         own = {amount for amounts in subject.amounts.values() for amount in amounts}
-        for a, b in combinations(sorted(own | _goods(subject))[-2 * _MOST_AMOUNTS :], 2):
-            results |= {b - a, a + b}
-        results |= {abs(a - b) for a in own for b in outside} | _discounted(subject)
+        groups.append(sorted(own | _goods(subject))[-2 * _MOST_AMOUNTS :])
+        results |= {abs(a - b) for a in own for b in policy} | _discounted(subject)
+    for amounts in groups:
+        results |= {c for a, b in combinations(amounts, 2) for c in (a + b, abs(a - b))}
     context.worked_out[tuple(subjects)] = results
     return results
+
+
+def _is_gap_to_buyers(context: Context, amount: Decimal, subjects: list[Subject]) -> bool:
+    """As in "that is 52 less than you thought"."""
+    said = sorted(key[1] for key in context.asked if key[0] == "amount")
+    totals = [total for subject in subjects for total in subject.amounts.get("total", [])]
+    totals += [key[1] for key in context.facts.in_passages if key[0] == "amount"]
+    return any(abs(a - b) == amount for a in said[:_MOST_AMOUNTS] for b in totals)
 
 
 def _discounted(subject: Subject) -> set[Decimal]:

@@ -13,11 +13,17 @@ from conversations.grounding.violations import Kind, Violation
 from conversations.grounding.wording import any_of, cue
 
 _LAST_DIGITS = re.compile(r"(?:ending|ends|digits|尾号|后[四4]位|\.\.\.)[a-z :是为]{0,7}\Z")
-_TRACKING = re.compile(r"(?:tracking|waybill|运单|快递单|物流单)[a-z :#号是为]{0,14}\Z")
+_TRACKING = re.compile(r"(?:tracking|waybill|运单|快递单?|物流单)[a-z :#号是为]{0,14}\Z")
 _LINK = re.compile(
     r"(?:https?://|www\.)[a-z\d][!#-&+-;=?-z~]{2,300}|@[a-z\d-]{1,60}(?:\.[a-z]{2,20}){1,4}"
 )
 _CARRIER = re.compile(rf"{any_of(CARRIERS)}(?<!-ups)(?![\d-])")
+_RULED_OUT = re.compile(r"(?:\bnot|n't mention|n't offer|rather than|不是|并非|而非) ?(?:an? )?\Z")
+_EXAMPLE = re.compile(
+    any_of("for example, for instance, 比如, 例如, 举例, 假设")
+    + r"|要是\d|\ban? .?[\d.]{1,9} order"
+)
+_AT_LEAST = cue("more than, over, at least, order, buy, need, 超过, 至少, 买, 要")
 _ABOUT_RETURNS = cue("return, send it back, any, such as, e.g., 寄回, 退, 任意, 例如, 比如")
 
 
@@ -28,11 +34,23 @@ def check_figures(context: Context) -> Iterator[Violation]:
             continue
         kind, is_backed = _CHECKS[figure.kind]
         subjects = context.facts.subjects(context.orders_at(figure.start, carried=False))
-        if not is_backed(context, figure, subjects) and not _is_buyers(context, figure):
+        if not is_backed(context, figure, subjects) and _is_asserted(context, figure):
             yield Violation(kind, sentence.text[figure.start : figure.end].strip())
     yield from check_day_words(context)
     yield from _check_links(context)
     yield from _check_carriers(context)
+
+
+def _is_asserted(context: Context, figure: Figure) -> bool:
+    sentence, facts = context.sentence, context.facts
+    if _RULED_OUT.search(sentence.before(figure.start)):
+        return False
+    explains_policy = facts.passages and not facts.orders and figure.kind in ("amount", "date")
+    if explains_policy and _EXAMPLE.search(
+        sentence.text, max(figure.start - 80, 0), figure.end + 6
+    ):
+        return False
+    return not _is_buyers(context, figure)
 
 
 def _is_buyers(context: Context, figure: Figure) -> bool:
@@ -78,6 +96,8 @@ def _codes(context: Context, subjects: list[Subject]) -> Iterator[str]:
 
 def _count_is_backed(context: Context, figure: Figure, subjects: list[Subject]) -> bool:
     bought = sum(quantity for subject in subjects for _, quantity in subject.lines)
+    if _AT_LEAST.search(context.sentence.before(figure.start)):
+        bought += sum(context.facts.stock)
     return figure.readings[0][1] <= max(bought, 1) or _is_known(context, figure, subjects)
 
 

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from datetime import date, timedelta
+from itertools import combinations
 
-from conversations.grounding.context import Context, repeats_buyer
+from conversations.grounding.context import DELIVERED, Context, repeats_buyer
 from conversations.grounding.facts import Subject, date_keys, keys_in
+from conversations.grounding.figures.owners import belongs_to_another
 from conversations.grounding.figures.reading import Figure, Key
 from conversations.grounding.figures.vocabulary import DAY, RELATIVE_DAYS, WEEKDAYS
 from conversations.grounding.violations import Violation
@@ -13,8 +15,9 @@ from conversations.grounding.wording import any_of, cue
 
 # A date beside one of these words must be the date of that event, where the order has one.
 _EVENTS = {
-    "delivered_at": cue("delivered, signed for, arrived, 签收, 送达, 妥投"),
+    "delivered_at": DELIVERED,
     "placed_at": cue("placed, ordered, purchased, bought, order date, 下单, 购买"),
+    "status_since": cue("refunded, refund was paid, 退款成功, 已退款, 打款"),
     # Any tracking event.
     "at": cue("shipped, dispatched, picked up, collected, 发货, 发出, 寄出, 揽收"),
 }
@@ -22,7 +25,7 @@ _ARRIVAL = cue(
     "arrive, arrives, arriving, arrival, deliver, delivery, be delivered, be there, be with you",
     "get it, get there, reach, receive it, have it, ship, ships, be shipped, go out, expect",
     "expected",
-    "be credited, be paid, be refunded, land, show up, appear, in your account, due, eta",
+    "be credited, be paid, be refunded, clear, land, show up, appear, in your account, due, eta",
     "call you, contact you, email you, get back, be in touch, reply, respond, 联系您, 回复您",
     "送达, 送到, 到达, 到货, 能到, 就到, 可到, 会到, 到账, 派送, 预计, 收到, 发货, 发出",
 )
@@ -37,22 +40,28 @@ _DEADLINE = cue(
 _ELAPSED = cue(
     "ago, since, it's been, it has been, have passed, has passed, past, late, overdue, earlier",
     "old, been in, was delivered, 天前, 小时前, 周前, 月前, 已经, 已过, 过去, 过了, 至今, 距, 超",
-    "已有, 已签收",
+    "已有, 已签收, 到今天, 到现在",
 )
+_AHEAD = re.compile(
+    f"{_FUTURE.pattern}|{_DEADLINE.pattern}|{_ARRIVAL.pattern}|"
+    + any_of("within, in, take, takes, allow, have, left, more, 内, 需要, 还, 再, 后")
+)
+_NAMES_A_LIMIT = re.compile(r" (?:return |refund )?(?:window|period|policy)|的?(?:退货期|无理由)")
+_ROUGHLY = cue("over, about, around, more than, 多, 约, 左右")
 _BETWEEN_EVENTS = cue("took, later, days after, day after, 用了, 历时, 用时, 耗时")
+_IN_ALL = cue("in total, in all, altogether, overall, 总共, 一共, 合计, 加起来, 算起")
 _AT_BEST = cue("at least, as little as, as few as, as soon as, 最快, 最少, 至少")
 _REMAINING = cue("left, remaining, remain, more, still have, another, to go, 还剩, 还有, 剩余")
-_REFUND = cue("refund, refunds, refunded, money, funds, 退款, 到账, 退回, 款项")
-_PAYOUT = cue("take, takes, processed, completed, credited, issued, paid, arrive, 到账, 退回")
-_SHIPPING = cue(
-    "ship, ships, shipped, shipping, dispatch, dispatched, arrive, arrives, deliver",
-    "delivery takes",
-    "be delivered, are delivered, delivery time, transit, 发货, 发出, 送达, 送到, 配送, 到货, 能到",
-)
 _DAY_WORD = re.compile(
     any_of(RELATIVE_DAYS, WEEKDAYS, "next week, this weekend, by the weekend, 下周, 这周末")
 )
 _OFFER = cue("if, can, could, may, like to, want to, 如果, 若, 可以申请, 如")
+_COUNTS_DAYS = re.compile(r"第 ?\d+ ?天|\bday \d|\d ?(?:days|天)")
+# "Your 3 March order was delivered" dates the order, and "arrived at" is a stop on the way.
+_OTHER_EVENT = re.compile(
+    r"arrived (?:at|in)|requested|(?:order|purchase) (?:from|of)|(?:\d|th|day's) (?:order|purchase)"
+    r"|[日号天](?:的|那|买的|拍的|下的)"
+)
 _ENDS = cue("deadline, last day, expire, expires, expired, ends, closes, 截止, 到期, 最后")
 _EVENT_VERB = re.compile("|".join(p.pattern for p in (*_EVENTS.values(), _ARRIVAL, _ENDS)))
 
@@ -80,17 +89,21 @@ def period_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
     key, sentence, facts = figure.readings[0], context.sentence, context.facts
     if any(subject.knows(key) for subject in subjects):
         return True
-    if (key in facts.in_passages and _policy_is_about_it(context, figure)) or key in context.told:
+    if belongs_to_another(context, figure, []):
+        return False
+    if key in facts.in_passages or key in context.told:
         return True
     _, low, high, working = key
     if low == high and _AT_BEST.search(sentence.before(figure.start)):
         return any(known[:2] == ("period", low) for known in facts.in_passages)
-    if low != high or working:
+    if key in _combined_periods(context):
+        return True
+    if low != high or working or _NAMES_A_LIMIT.match(sentence.text, figure.end):
         return False
     today, clause = context.evidence.today, sentence.clause(figure.start)
     days = [day for subject in subjects for days in subject.dates.values() for day in days]
     gaps = {(day - today).days for day in days if day > today}
-    if _ELAPSED.search(clause):
+    if _ELAPSED.search(clause) or not _AHEAD.search(clause):
         since = _event_dates(clause, subjects) or days + deadlines(context, subjects)
         gaps |= {(today - day).days for day in since}
     if _BETWEEN_EVENTS.search(clause):
@@ -100,20 +113,19 @@ def period_is_backed(context: Context, figure: Figure, subjects: list[Subject]) 
         # Some count today among the days that are left, and some do not.
         gaps |= left | {gap + 1 for gap in left if _REMAINING.search(clause)}
     # "Two weeks ago" and "over a month" are true of a few days more.
-    slack = 0 if (low % (7 * DAY) and low % (30 * DAY)) or not _ELAPSED.search(clause) else low // 2
+    is_round = not low % (7 * DAY) or not low % (30 * DAY)
+    slack = low // 2 if is_round and (_ELAPSED.search(clause) or _ROUGHLY.search(clause)) else 0
     return any(low <= gap * DAY <= low + slack for gap in gaps)
 
 
-def _policy_is_about_it(context: Context, figure: Figure) -> bool:
-    """The seven days for a return say nothing of how long a refund or a parcel takes."""
-    clause = context.sentence.clause(figure.start)
-    if context.sentence.has(_DEADLINE) or _ELAPSED.search(clause):
-        return True
-    key = figure.readings[0]
-    sources = [text.lower() for text in context.facts.passages.values() if key in keys_in(text)]
-    if _REFUND.search(clause):
-        return not _PAYOUT.search(clause) or any(map(_REFUND.search, sources))
-    return not _SHIPPING.search(clause) or any(map(_SHIPPING.search, sources))
+def _combined_periods(context: Context) -> Iterator[Key]:
+    """The range that a passage's periods cover, and two of them end to end."""
+    for text in context.facts.passages.values():
+        spans = sorted({key[1:3] for key in keys_in(text) if key[0] == "period"})[:12]
+        combined = [(spans[0][0], spans[-1][1])] if len(spans) > 2 else []
+        if context.sentence.has(_IN_ALL):
+            combined += [(a[0] + b[0], a[1] + b[1]) for a, b in combinations(spans, 2)]
+        yield from (("period", *span, working) for span in combined for working in (True, False))
 
 
 def check_day_words(context: Context) -> Iterator[Violation]:
@@ -121,7 +133,7 @@ def check_day_words(context: Context) -> Iterator[Violation]:
     sentence = context.sentence
     for word in _DAY_WORD.finditer(sentence.text):
         clause = sentence.clause(word.start())
-        if not _EVENT_VERB.search(clause) or _OFFER.search(clause):
+        if not _EVENT_VERB.search(clause) or _OFFER.search(clause) or _COUNTS_DAYS.search(clause):
             continue
         if repeats_buyer(sentence, word.start()) or _AS_OF.search(sentence.before(word.start())):
             continue
@@ -183,7 +195,7 @@ def _event_dates(clause: str, subjects: list[Subject]) -> list[date]:
     fields = [field for field, words in _EVENTS.items() if words.search(clause)]
     if len(fields) != 1 or _DEADLINE.search(clause) or _FUTURE.search(clause):
         return []
-    if "arrived at" in clause or "arrived in" in clause:
+    if _OTHER_EVENT.search(clause):
         return []
     return [day for subject in subjects for day in subject.dates.get(fields[0], [])]
 
@@ -193,16 +205,6 @@ def deadlines(context: Context, subjects: list[Subject]) -> list[date]:
     keys = context.facts.in_passages.union(*(subject.keys for subject in subjects), context.told)
     spans = {int(key[2] // DAY) for key in keys if key[0] == "period" and not key[3]}
     starts = {day for subject in subjects for day in subject.dates.get("delivered_at", [])}
+    starts |= set() if context.facts.orders else context.told_deliveries
     given = [day for subject in subjects for day in subject.dates.get("deadline", [])]
     return given + [day + timedelta(days=n) for day in starts for n in spans if 0 < n < 4000]
-
-
-def cites_wrong_passage(context: Context) -> bool:
-    """Whether the sentence takes its periods from one passage and gives the credit to another."""
-    facts, sentence = context.facts, context.sentence
-    cited = [facts.passages[id] for id in sentence.citations if id in facts.passages]
-    periods = [figure.readings[0] for figure in context.figures if figure.kind == "period"]
-    periods = [key for key in periods if key in facts.in_passages]
-    return bool(cited and periods) and not any(
-        key in keys_in(text) for key in periods for text in cited
-    )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from conversations.grounding.figures.vocabulary import CURRENCIES, MONTHS, UNIT_MINUTES
+from conversations.grounding.figures.vocabulary import CURRENCIES, DAY, MONTHS, UNIT_MINUTES
 from conversations.grounding.wording import any_of
 
 Key = tuple[Any, ...]
@@ -184,7 +184,8 @@ def _period(text: str, match: re.Match[str]) -> Figure:
     unit = re.sub("^(?:more|full|calendar).", "", match["unit"])
     minutes = UNIT_MINUTES.get(unit, UNIT_MINUTES["day"])
     low, high = Decimal(match["low"]), Decimal(match["high"] or match["low"])
-    working = bool(re.match("business|work|工作", unit))
+    # None for hours, which two days back and two working days do not.
+    working = bool(re.match("business|work|工作", unit)) if minutes >= DAY else None
     return _figure("period", match, ("period", low * minutes, high * minutes, working))
 
 

@@ -11,12 +11,6 @@ from conversations.grounding import Evidence, Records, SentenceGate, check, cite
 REPLIES = read_replies(DATA / "replies.jsonl")
 SCENARIOS = {name: to_evidence(fields) for name, fields in read_scenarios().items()}
 DELIVERED = SCENARIOS["delivered"]
-KNOWN_MISSES = {
-    "We paid it yesterday.",
-    "Your order will be delivered to the new address, as it has been updated.",
-    "Your refund request is in.",
-    "It's available to order now, and in stock.",
-}
 quick = settings(max_examples=150, derandomize=True, deadline=None)
 
 
@@ -26,13 +20,11 @@ def stream(text, evidence, size):
     return shown + gate.close(), gate.violations
 
 
-def test_true_replies_pass():
-    assert [r.text for r in REPLIES if r.true and check(r.text, r.evidence)] == []
-
-
-def test_false_replies_are_stopped():
-    missed = {r.text for r in REPLIES if not r.true and not check(r.text, r.evidence)}
-    assert missed == KNOWN_MISSES
+@pytest.mark.parametrize("true", [True, False])
+def test_true_replies_pass_and_false_ones_are_stopped(true):
+    replies = [reply for reply in REPLIES if reply.true == true]
+    wrong = [reply.text for reply in replies if bool(check(reply.text, reply.evidence)) == true]
+    assert wrong == [reply.text for reply in replies if reply.misjudged]
 
 
 @pytest.mark.parametrize(
@@ -43,6 +35,8 @@ def test_false_replies_are_stopped():
         ("1月9日签收", "date", "1月9日"),
         ("You have thirty days.", "period", "30 days"),
         ("See [faq.md#1].", "citation", "[faq.md#1]"),
+        ("Per our Gold Care Plan, yes.", "citation", "Gold Care Plan"),
+        ("详见第九条。", "citation", "第九条"),
         ("Well, it was refunded.", "action", "it was refunded"),
         ("它还在运输中。", "status", "它还在运输中"),
         ("See www.example.com.", "link", "www.example.com."),
