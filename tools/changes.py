@@ -93,5 +93,4 @@ def _close(change: OrderChange, status: str, *, action: str, actor: Actor, note:
         if status == ChangeStatus.REJECTED:
             ledger.move(refund, RefundStatus.REJECTED, action="not_cancelled", actor=actor)
         elif refund.status == RefundStatus.AWAITING_CANCELLATION:
-            ledger.move(refund, RefundStatus.APPROVED, action="cancelled", actor=actor)
-            ledger.hold_if_uncovered(refund)
+            ledger.make_due(refund, action="cancelled", actor=actor)

@@ -1,6 +1,7 @@
 """Showing staff what disagrees."""
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,6 +17,11 @@ def flag(refund: Refund, kind: DiscrepancyKind, payout: Payout | None = None) ->
     refund.discrepancies.get_or_create(
         kind=kind, payout=payout, defaults={"shop": refund.shop, "created_at": timezone.now()}
     )
+
+
+def may_be_paid_already(among: QuerySet[Discrepancy]) -> bool:
+    """True while money that the ledger counts as unpaid has in fact left."""
+    return among.filter(kind=DiscrepancyKind.PAID_AFTER_ALL, resolved_at=None).exists()
 
 
 def clear_waiting_discrepancies(payout: Payout) -> None:

@@ -129,6 +129,15 @@ def move(
     _queue_payout(refund)
 
 
+def make_due(refund: Refund, *, action: str, actor: Actor, note: str = "", **fields: Any) -> None:
+    """End a locked refund's wait. One that the order no longer covers goes to staff instead."""
+    if refund.amount <= coverable(refund):
+        move(refund, RefundStatus.APPROVED, action=action, actor=actor, note=note, **fields)
+    else:
+        audit.record(refund, action, actor=actor, note=note)
+        move(refund, RefundStatus.IN_REVIEW, action="held", actor=SYSTEM, **fields)
+
+
 def hold_if_uncovered(refund: Refund) -> bool:
     """Send a refund back to staff if its locked order no longer covers it."""
     if refund.amount <= coverable(refund):

@@ -13,11 +13,12 @@ from django.utils.module_loading import import_string
 
 from tools import ledger
 from tools.connectors.gateway import Gateway, Report, unknown
-from tools.discrepancies import clear_waiting_discrepancies, flag
+from tools.discrepancies import clear_waiting_discrepancies, flag, may_be_paid_already
 from tools.errors import Conflict
 from tools.masking import mask_text
 from tools.models import (
     Actor,
+    Discrepancy,
     DiscrepancyKind,
     Mode,
     Payout,
@@ -64,10 +65,7 @@ def send_payout(refund: Refund) -> Payout | None:
 def check_payout(payout: Payout) -> None:
     """Ask the gateway what became of a payout, and send it again if it never arrived."""
     if payout.gateway != settings.SHOPAGENT_PAYOUT:
-        with ledger.locked(payout.refund, *RefundStatus):
-            Payout.objects.filter(pk=payout.pk).update(next_check_at=None)
-            if payout.status in UNSETTLED:
-                flag(payout.refund, DiscrepancyKind.GATEWAY_GONE, payout)
+        _leave_to_staff(payout)
         return
     as_read = Payout.objects.filter(pk=payout.pk, checks=payout.checks, status=payout.status)
     if not as_read.update(checks=payout.checks + 1, next_check_at=timezone.now() + LEASE):
@@ -124,7 +122,8 @@ def _start(refund: Refund) -> Payout | None:
     if lock_shop(refund.shop).mode == Mode.READ_ONLY:
         return None
     with ledger.locked(refund, RefundStatus.APPROVED):
-        if ledger.hold_if_uncovered(refund) or _may_be_paid_already(refund):
+        of_the_order = Discrepancy.objects.filter(refund__order=refund.order)
+        if ledger.hold_if_uncovered(refund) or may_be_paid_already(of_the_order):
             return None
         ledger.move(refund, RefundStatus.PAYING, action="payout_sending", actor=SYSTEM)
         now = timezone.now()
@@ -139,9 +138,17 @@ def _start(refund: Refund) -> Payout | None:
         )
 
 
-def _may_be_paid_already(refund: Refund) -> bool:
-    unresolved = refund.discrepancies.filter(resolved_at=None)
-    return unresolved.filter(kind=DiscrepancyKind.PAID_AFTER_ALL).exists()
+def _leave_to_staff(payout: Payout) -> None:
+    """For a payout whose gateway is no longer configured, so that nobody is calling it."""
+    refund = payout.refund
+    with ledger.locked(refund, *RefundStatus):
+        payout.refresh_from_db()
+        payout.refund, payout.next_check_at = refund, None
+        if payout.status == PayoutStatus.SENDING:
+            apply_report(payout, unknown("The call was cut short."), actor=SYSTEM)
+        if payout.status in UNSETTLED:
+            flag(refund, DiscrepancyKind.GATEWAY_GONE, payout)
+        payout.save()
 
 
 def _gateway(payout: Payout) -> Gateway:

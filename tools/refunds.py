@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from tools import audit, ledger, money
 from tools.access import lock_order
 from tools.decisions import RefundRequest
-from tools.discrepancies import flag
+from tools.discrepancies import flag, may_be_paid_already
 from tools.errors import Conflict, InvalidInput, NotEligible
 from tools.models import Actor, DiscrepancyKind, Order, Refund, RefundStatus, Shop
 from tools.models.audit import BUYER, SYSTEM
@@ -17,12 +17,9 @@ from tools.models.refunds import SENT
 from tools.quotes import quote_refund
 from tools.shops import lock_shop
 
-BEFORE_PAYING = (
-    RefundStatus.IN_REVIEW,
-    RefundStatus.AWAITING_CANCELLATION,
-    RefundStatus.AWAITING_RETURN,
-    RefundStatus.APPROVED,
-)
+# Once a refund is due, finance may have paid it and not yet said so.
+WITHDRAWABLE = (RefundStatus.IN_REVIEW, RefundStatus.AWAITING_RETURN)
+BEFORE_PAYING = (*WITHDRAWABLE, RefundStatus.AWAITING_CANCELLATION, RefundStatus.APPROVED)
 TIME_TO_SEND_GOODS = timedelta(days=30)
 
 
@@ -64,19 +61,21 @@ def approve_refund(
 
 def reject_refund(*, refund: Refund, actor: Actor, note: str = "") -> None:
     with ledger.locked(refund, *BEFORE_PAYING, RefundStatus.FAILED):
+        if may_be_paid_already(refund.discrepancies.all()):
+            raise Conflict(_("Resolve this refund's discrepancy first: it may have been paid."))
         ledger.move(refund, RefundStatus.REJECTED, action="rejected", actor=actor, note=note)
 
 
 def withdrawable_refund(order: Order) -> Refund:
     """The order's latest refund, of those that the shop has not begun to act on."""
-    untouched = order.refunds.filter(status__in=BEFORE_PAYING, returned_at=None, cancellation=None)
+    untouched = order.refunds.filter(status__in=WITHDRAWABLE, returned_at=None, cancellation=None)
     if refund := untouched.order_by("created_at").last():
         return refund
     raise NotEligible("nothing_to_withdraw", _("The order has no refund that can be withdrawn."))
 
 
 def withdraw_refund(*, refund: Refund) -> None:
-    with ledger.locked(refund, *BEFORE_PAYING):
+    with ledger.locked(refund, *WITHDRAWABLE):
         ledger.move(refund, RefundStatus.WITHDRAWN, action="withdrawn", actor=BUYER)
 
 
@@ -89,15 +88,8 @@ def give_return_tracking(*, refund: Refund, tracking_number: str) -> None:
 
 def receive_goods(*, refund: Refund, actor: Actor, note: str = "") -> None:
     with ledger.locked(refund, RefundStatus.AWAITING_RETURN):
-        ledger.move(
-            refund,
-            RefundStatus.APPROVED,
-            action="received",
-            actor=actor,
-            note=note,
-            returned_at=refund.shop.now(),
-        )
-        ledger.hold_if_uncovered(refund)
+        now = refund.shop.now()
+        ledger.make_due(refund, action="received", actor=actor, note=note, returned_at=now)
 
 
 def lapse_unsent_returns(shop: Shop) -> None:

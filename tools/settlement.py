@@ -54,8 +54,7 @@ def retry_payout(*, refund: Refund, actor: Actor, note: str = "") -> None:
     with ledger.locked(refund, RefundStatus.FAILED):
         if refund.discrepancies.filter(resolved_at=None).exists():
             raise Conflict(_("Resolve this refund's discrepancy first: it may have been paid."))
-        ledger.move(refund, RefundStatus.APPROVED, action="retried", actor=actor, note=note)
-        ledger.hold_if_uncovered(refund)
+        ledger.make_due(refund, action="retried", actor=actor, note=note)
 
 
 def ask_gateway(*, refund: Refund) -> None:

@@ -6,6 +6,7 @@ from tools.connectors.gateway import Report
 from tools.discrepancies import resolve_discrepancy
 from tools.errors import Conflict
 from tools.payouts import record_report
+from tools.refunds import reject_refund
 from tools.settlement import ask_gateway, mark_failed, mark_paid, retry_payout
 from tools.shops import set_mode
 from tools.tasks import reconcile
@@ -147,3 +148,32 @@ def test_a_payout_is_not_sent_through_another_gateway(gateway, later, settings):
     settings.SHOPAGENT_PAYOUT = "manual"
     later()
     assert refund.discrepancies.get().kind == "gateway_gone"
+
+
+def test_a_refund_that_was_paid_after_all_cannot_be_rejected(gateway):
+    refund = sent(gateway, "reply_lost", "reply_lost")
+    mark_failed(refund=refund, actor=STAFF, note="Not in the dashboard.")
+    record_report(refund.payouts.get(), Report("paid"))
+    with pytest.raises(Conflict):
+        reject_refund(refund=refund, actor=STAFF)
+
+
+def test_a_payment_that_turns_up_after_a_rejection_holds_the_orders_next_refund(gateway, later):
+    first = sent(gateway, "reply_lost", "reply_lost")
+    mark_failed(refund=first, actor=STAFF, note="Not in the dashboard.")
+    reject_refund(refund=first, actor=STAFF)
+    record_report(first.payouts.get(), Report("paid"))
+    second = make_approved_refund()
+    later()
+    assert (status_of(second), len(gateway.payments)) == ("approved", 1)
+
+
+def test_staff_can_settle_what_a_dead_worker_was_sending_to_a_former_gateway(
+    gateway, later, settings
+):
+    refund = sent(gateway, "pending")
+    refund.payouts.update(status="sending")
+    settings.SHOPAGENT_PAYOUT = "manual"
+    later()
+    mark_failed(refund=refund, actor=STAFF, note="Not in the dashboard.")
+    assert status_of(refund) == "failed"

@@ -207,3 +207,19 @@ def test_the_export_keeps_text_as_text_and_private_details_out():
     assert (row["amount"], row["order_id"]) == ("100.00", "'3210000000000000001")
     assert row["reason"].startswith("'=cmd()")
     assert "13812345678" not in row["reason"]
+
+
+def test_the_buyer_cannot_withdraw_what_finance_may_be_paying():
+    make_order()
+    approve_refund(refund=make_refund(reason_code="not_received"), actor=STAFF)
+    assert call_tool("withdraw_refund", order_id="A1").data["reason"] == "nothing_to_withdraw"
+
+
+def test_a_refund_that_the_shop_has_overtaken_is_never_announced_as_approved():
+    make_order()
+    refund = make_refund()
+    make_order(refunded="100.00")
+    receive_goods(refund=refund, actor=STAFF)
+    statuses = [entry.new_status for entry in refund.audit_entries.all()]
+    assert (statuses[-1], bool(refund.returned_at)) == ("in_review", True)
+    assert "approved" not in statuses
