@@ -46,6 +46,11 @@ class _Quote:
         self.refunds = list(order.refunds.exclude(status__in=RELEASED)) if order.reserved else []
         self.earlier = [Decision.model_validate(refund.decision) for refund in self.refunds]
         self.claimed = [item for old in self.earlier if not old.keeps_goods for item in old.items]
+        self.parts_of_the_price = sum(
+            refund.amount
+            for refund, old in zip(self.refunds, self.earlier, strict=True)
+            if old.keeps_goods
+        )
         self.left = pricing.holdings(order, claimed=self.claimed, rules=self.rules)
         self.seller_fault = request.reason_code in SELLER_FAULTS
         self.goods_left_the_shop = request.reason_code != ReasonCode.NOT_RECEIVED and (
@@ -67,7 +72,9 @@ class _Quote:
         )
         goods = sum(item.value for item in items)
         shipping = self._shipping() if everything else 0
-        price = min(goods + shipping, self.order.balance)
+        # After other returns, only staff can tell which goods a part of the price was for.
+        paid_ahead = self.parts_of_the_price if everything and not self.claimed else 0
+        price = min(goods + shipping - paid_ahead, self.order.balance)
         asked = self._asked_amount(price)
         keeps_goods = asked < price
         needs_return = self.goods_left_the_shop and not keeps_goods and self._worth_returning(goods)
@@ -77,7 +84,7 @@ class _Quote:
         if amount <= 0:
             raise NotEligible("nothing_to_pay", _("Nothing would be paid back for these goods."))
 
-        self.review += self._doubts(everything)
+        self.review += self._doubts(everything, deducted=goods + shipping - price)
         self.review += self._limits_passed(amount)
         return Decision(
             items=items,
@@ -156,14 +163,14 @@ class _Quote:
             return 0
         return money.to_minor(round(rule_amount, money.decimals(currency)), currency)
 
-    def _doubts(self, everything: bool) -> list[Review]:
+    def _doubts(self, everything: bool, *, deducted: int) -> list[Review]:
         order = self.order
         skus = {line["sku"] for line in order.lines} or {""}
-        unplaced_refund = (
-            order.refunded_outside
-            or any(old.keeps_goods for old in self.earlier)
-            or any(item.sku not in skus for item in self.claimed)
-        )
+        unplaced = order.refunded_outside + self.parts_of_the_price
+        if everything:
+            may_overlap = deducted < unplaced
+        else:
+            may_overlap = bool(unplaced) or any(item.sku not in skus for item in self.claimed)
         fired = {
             Review.MODE: self.shop.mode != Mode.AUTO,
             Review.CLAIM: self.request.reason_code != ReasonCode.CHANGED_MIND,
@@ -171,7 +178,7 @@ class _Quote:
             Review.CANCELLED: order.status == OrderStatus.CANCELLED,
             Review.NO_DELIVERY_DATE: order.status == OrderStatus.DELIVERED
             and not order.delivered_at,
-            Review.EARLIER_REFUND: not everything and unplaced_refund,
+            Review.EARLIER_REFUND: may_overlap,
             Review.PRESUMED_OURS: bool(order.refunded_presumed),
             Review.UNCLEAR_PRICES: not everything and not pricing.lines_explain_total(order),
         }

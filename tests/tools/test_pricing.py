@@ -173,3 +173,16 @@ def test_more_than_was_paid_is_refused():
 def test_more_units_than_were_bought_are_refused(items):
     make_order()
     assert quoted(items=items)["reason"] == "items_unavailable"
+
+
+def test_a_part_of_the_price_comes_off_a_later_return_when_shipping_is_kept():
+    publish(rules=Rules(refund_shipping="never"))
+    make_order(**WITH_SHIPPING)
+    make_refund(amount="20.00")
+    assert quoted()["amount"] == "80.00"
+
+
+def test_the_shops_own_refund_is_reviewed_if_it_may_have_been_for_the_shipping():
+    publish(rules=Rules(refund_shipping="never"))
+    make_order(**WITH_SHIPPING, refunded="5.00")
+    assert (quoted()["amount"], quoted()["needs_review"]) == ("100.00", True)
