@@ -92,9 +92,16 @@ def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause |
         if days or (rule_days is None and EXCLUSION.search(normalize(passage.text_with_heading))):
             hit = corpus.hit(row, round(float(scores[row]), 3))
             clauses.append(Clause(topic, language, hit, days, rule_days))
+    if rule_days is not None:
+        clauses = [each for each in clauses if not _in_passing(each.hit.text)] or clauses
     # Among passages that fit about as well, the one that gives the rule's own figure is meant.
     close = [clause for clause in clauses if clause.hit.score >= 0.75 * clauses[0].hit.score]
     return min(close, key=lambda clause: clause.disagrees, default=None)
+
+
+def _in_passing(text: str) -> bool:
+    """True of a passage that excludes goods first, and only then mentions a window."""
+    return bool(EXCLUSION.search(PERIOD.split(normalize(text), maxsplit=1)[0]))
 
 
 def _stated_days(passage: Passage, topic: Topic) -> list[int]:

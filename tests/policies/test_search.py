@@ -91,11 +91,15 @@ def test_no_clause_is_cited_unless_it_states_the_rule():
     assert find_clause(version, "return_window", "en") is None
 
 
-def test_a_passing_mention_is_not_the_clause():
-    text = (
-        "## Goods that cannot be returned\n\nFood, though the 15 days for faulty items apply.\n\n"
-        "## Broken goods\n\nTell us within 15 days."
-    )
+@pytest.mark.parametrize(
+    "excluded",
+    [
+        "## Goods that cannot be returned\n\nFood, though the 15 days for faulty items apply.",
+        "## Food\n\nFood cannot be returned. Return a faulty or damaged item within 15 days.",
+    ],
+)
+def test_a_passing_mention_is_not_the_clause(excluded):
+    text = f"{excluded}\n\n## Broken goods\n\nTell us within 15 days."
     version = publish(documents={"returns.md": text})
     assert find_clause(version, "quality_window", "en").heading == "Broken goods"
 
