@@ -179,4 +179,8 @@ def _append_turn(
 def _typed_answer(session: Session, text: str) -> Action | None:
     """`offer` is set only while a saved proposal is the last thing in the conversation."""
     action = bare_answer(text) if session.offer_id else None
-    return None if action and staff_hold(shop=session.shop, session_key=session.key) else action
+    if not action or staff_hold(shop=session.shop, session_key=session.key):
+        return None
+    # If staff have written since, the answer may be to them.
+    since = session.messages.filter(turn_number__gte=session.accepted)
+    return None if since.filter(role=Role.STAFF).exists() else action

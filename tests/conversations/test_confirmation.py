@@ -3,6 +3,7 @@ import pytest
 from conversations import turns
 from conversations.identity import Sender
 from conversations.intake import ChatRequest, accept_message
+from conversations.models import Session
 from tests.chat import Chat
 from tests.factories import STAFF, make_order
 from tools.models import Refund
@@ -95,3 +96,12 @@ def test_the_buyer_is_told_why_a_refund_was_rejected(chat, proposal):
     chat.confirm(proposal)
     reject_refund(refund=Refund.objects.get(), actor=STAFF, note="The seal is broken.")
     assert "The seal is broken." in chat.messages()[-1]["text"]
+
+
+def test_a_yes_to_a_staff_members_question_confirms_nothing(chat, proposal):
+    session = Session.objects.get()
+    session.messages.create(
+        role="staff", text="Is it unopened?", turn_number=1, created_at=session.created_at
+    )
+    assert chat.say("yes")["awaiting"] == "confirmation"
+    assert not Refund.objects.exists()
