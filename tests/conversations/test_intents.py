@@ -19,6 +19,8 @@ from conversations.intents.text import split_words
         ("这个台灯我想退货", "refund"),
         ("how much would I get back for A1001?", "refund_quote"),
         ("我的退款怎么还没到", "refund_status"),
+        ("I changed my mind, please refund all of PW4003", "refund"),
+        ("Please refund order A1, I no longer need it", "refund"),
         ("please withdraw my return request", "withdraw_refund"),
         ("I sent it back, the number is SF1234567890", "return_tracking"),
         ("刚下的订单帮我取消一下", "cancel_order"),
