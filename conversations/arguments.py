@@ -8,11 +8,13 @@ import re
 import unicodedata
 from contextlib import suppress
 from decimal import Decimal, InvalidOperation
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conversations.engines.base import Situation
 from conversations.grounding.numerals import spell_in_digits
 from conversations.models import Role
+from conversations.understanding.currencies import is_foreign
+from tools.errors import NotFound
 from tools.results import ErrorCode, ToolCall, ToolResult
 
 MAX_REASON_LENGTH = 500
@@ -39,6 +41,11 @@ def vet_arguments(situation: Situation, call: ToolCall) -> Vetted:
         message = f"The buyer did not give this {name}. Use theirs exactly, or leave it out."
         return Vetted(call, ToolResult.failure(ErrorCode.BAD_TYPE, message))
 
+    if name == "amount" and _is_in_another_currency(call.arguments, situation):
+        situation.tracer.add("guard", guard="arguments", result="refused", argument=name)
+        message = "The buyer named another currency than the order's. Ask for the sum in that one."
+        return Vetted(call, ToolResult.failure(ErrorCode.BAD_TYPE, message))
+
     reason = call.arguments.get("reason")
     if isinstance(reason, str) and not _was_typed(reason, situation):
         request = situation.focus.subject
@@ -58,6 +65,15 @@ def _is_known_amount(value: str, situation: Situation) -> bool:
         known += AMOUNT_IN_RESULT.findall(seen.result.text)
     with suppress(InvalidOperation):
         return any(Decimal(value) == Decimal(number) for number in known)
+    return False
+
+
+def _is_in_another_currency(arguments: dict[str, Any], situation: Situation) -> bool:
+    # What is malformed or not found is for the tool to refuse.
+    with suppress(KeyError, InvalidOperation, NotFound):
+        amount = Decimal(str(arguments["amount"]))
+        order = situation.ctx.order(str(arguments["order_id"]))
+        return is_foreign(amount, said=_typed(situation), currency=order.currency)
     return False
 
 

@@ -7,6 +7,8 @@ from tools.errors import NotFound
 from tools.models import Order, Shop
 from tools.models.orders import order_key
 
+RECENT_ORDERS = 20
+
 
 def buyer_orders(*, shop: Shop, buyer_id: str) -> QuerySet[Order]:
     # Imported orders may have no buyer id, and neither has a guest.
@@ -21,6 +23,22 @@ def find_order(orders: QuerySet[Order], *, shop: Shop, order_id: str) -> Order:
         raise NotFound(_("There is no such order.")) from None
     order.shop = shop
     return order
+
+
+def find_order_or_parcel(orders: QuerySet[Order], *, shop: Shop, number: str) -> Order:
+    """Buyers also quote a parcel's number. It counts if just one of their recent orders has it."""
+    try:
+        return find_order(orders, shop=shop, order_id=number)
+    except NotFound:
+        recent = orders.order_by("-placed_at").values_list("number", "shipments")[:RECENT_ORDERS]
+        carrying = [
+            order_id
+            for order_id, parcels in recent
+            if order_key(number) in {order_key(each["tracking_number"]) for each in parcels} - {""}
+        ]
+        if len(carrying) != 1:
+            raise
+        return find_order(orders, shop=shop, order_id=carrying[0])
 
 
 def access_order(*, shop: Shop, buyer_id: str, order_id: str) -> Order:

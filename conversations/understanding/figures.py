@@ -1,7 +1,7 @@
 """Telling a message's order numbers, tracking numbers and amounts apart."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -31,6 +31,25 @@ def order_numbers(terms: Terms, *, known: Collection[str] = ()) -> list[str]:
     return list({order_key(n.text): n.text for n in likely}.values())[:MOST_ORDERS]
 
 
+def written_out(terms: Terms, numbers: Iterable[str]) -> list[str]:
+    """Those of a buyer's orders that are named in a form like a sum, a count or a word."""
+    text = terms.text.casefold()
+    found = []
+    for number in numbers:
+        key = order_key(number)
+        if key.isdigit():
+            named = len(key) > 1 and any(
+                term.key == key and _stands_alone(terms, index)
+                for index, term in enumerate(terms.row)
+            )
+        else:
+            whole = rf"(?<![\w./-]){re.escape(key)}(?![./-]?\w)"
+            named = len(key) > 1 and key in text and bool(re.search(whole, text, re.ASCII))
+        if named and not kinds_of(key):
+            found.append(number)
+    return found[:MOST_ORDERS]
+
+
 def tracking_number(terms: Terms, *, known: Collection[str] = ()) -> str:
     """The number of a parcel: the one called so, or else the longest that is no order's."""
     orders = set(map(order_key, known))
@@ -44,7 +63,7 @@ def tracking_number(terms: Terms, *, known: Collection[str] = ()) -> str:
     return best.text if best else ""
 
 
-def asked_amount(terms: Terms) -> Decimal | None:
+def asked_amount(terms: Terms, *, order_id: str = "") -> Decimal | None:
     """The sum in "refund me 20 yuan", but not in "I paid 20 yuan" or "the ¥20 mug"."""
     for index, term in enumerate(terms.row):
         if not term.is_a("figure"):
@@ -61,7 +80,8 @@ def asked_amount(terms: Terms) -> Decimal | None:
         bare_sum = "." in digits or (
             not unit and 2 <= len(digits) <= 3 and not following.is_a("measure", "unit")
         )
-        if is_money or (bare_sum and lead.is_a("refund", "correction")):
+        names_the_order = digits == order_key(order_id)
+        if is_money or (bare_sum and lead.is_a("refund", "correction") and not names_the_order):
             return Decimal(digits)
     return None
 
@@ -92,6 +112,13 @@ def _numbers(terms: Terms, known: Collection[str]) -> Iterator[Number]:
             yield Number(text, not label.is_a("tracking"), label.is_a("tracking"))
         elif not label.is_a("contact") and not terms.is_private(term):
             yield Number(text, called_order=False, called_tracking=False)
+
+
+def _stands_alone(terms: Terms, index: int) -> bool:
+    """False of "20 yuan", "20 days" and "20 mugs"."""
+    following = terms[index + 1]
+    measured = following.is_a("currency", "unit", "measure") or terms[index - 1].is_a("currency")
+    return not measured and bool(following.kinds or not following.key.isascii())
 
 
 def _is_something_else(terms: Terms, index: int, *, labelled: bool) -> bool:

@@ -1,17 +1,19 @@
 """Which orders a message points at: by number, by product, or by their place in a list."""
 
+import re
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
 from conversations.focus import Focus
-from conversations.understanding.figures import order_numbers
+from conversations.understanding.figures import order_numbers, written_out
 from conversations.understanding.products import mentions
 from conversations.understanding.terms import Terms
+from tools.access import RECENT_ORDERS
 from tools.facts import Facts
 from tools.registry import ToolContext
 
-RECENT_ORDERS = 20
+JOINED = re.compile(r"\w[./]\d", re.ASCII)
 ORDINALS = ("first", "second", "third", "fourth", "fifth")
 POINTERS = (*ORDINALS, "latest", "the_other", "another", "discussed", "last_time")
 
@@ -40,7 +42,10 @@ class Orders:
 
     def referred_to(self, terms: Terms) -> Reference | None:
         """None if the message points at no order, not even vaguely."""
-        if numbers := order_numbers(terms, known=self.known):
+        numbers = order_numbers(terms, known=self.known)
+        if self._may_hide_a_number(terms, found=bool(numbers)):
+            numbers = written_out(terms, self.recent) or numbers
+        if numbers:
             return Reference(tuple(numbers))
         if (place := self._place_in_list(terms)) is not None:
             return Reference(tuple(self.focus.listed[place : place + 1]))
@@ -63,6 +68,12 @@ class Orders:
         if self.focus.asked == "order" or (names_goods and not terms.has("this")):
             return Reference()
         return Reference(tuple(self.focus.order_ids[:1]))
+
+    def _may_hide_a_number(self, terms: Terms, *, found: bool) -> bool:
+        """Only then are the buyer's own order numbers worth a query."""
+        if found:
+            return bool(JOINED.search(terms.text))
+        return terms.has("figure") or bool(terms.own_words())
 
     def _place_in_list(self, terms: Terms) -> int | None:
         figures = [term.key for term in terms.row if term.is_a("figure")]

@@ -11,6 +11,7 @@ from conversations.replies import phrases
 from conversations.replies.progress import change_text, refund_text
 from conversations.replies.proposals import quote_text
 from conversations.replies.rendering import lines, plain
+from conversations.understanding.currencies import is_foreign
 from conversations.understanding.details import reason_given
 from conversations.understanding.figures import asked_amount
 from conversations.understanding.prefetch import policy_call
@@ -36,6 +37,10 @@ def propose(draft: Draft, request: Request, order: Facts) -> None:
         return
     arguments: Facts = {"reason": reason_given(request.said)[0][:MAX_REASON]}
     if amount := _part_of_the_price(request, order):
+        if is_foreign(amount, said=request.words, currency=order["currency"]):
+            draft.say("other_currency", order=order["order_id"], currency=order["currency"])
+            draft.unsure = True
+            return
         arguments |= {"amount": str(amount), "reason_code": ReasonCode.OTHER}
     _price(draft, request, order, "create_refund", arguments)
 
@@ -135,7 +140,7 @@ def _items(wanted: dict[str, int | None], available: list[Facts]) -> Facts:
 def _part_of_the_price(request: Request, order: Facts) -> Decimal | None:
     """A sum that only repeats the order's total is no partial refund."""
     for terms in map(read_terms, reversed(request.said)):
-        if amount := asked_amount(terms):
+        if amount := asked_amount(terms, order_id=order["order_id"]):
             return None if amount == Decimal(order["total"]) else amount
         if terms.has("everything"):
             break

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.chat import Chat
 from tests.factories import STAFF, days_ago, make_order
 from tools.models import Proposal, Refund, Ticket
 from tools.shops import set_mode
@@ -159,3 +160,37 @@ def test_a_read_only_shop_passes_the_request_on_and_says_so(chat, shop):
 
     assert "Nothing has changed" in reply["answer"] and reply["awaiting"] == "staff"
     assert Ticket.objects.count() == 1
+
+
+@pytest.mark.parametrize("sum", ["20 dollars", "$20", "20usd", "20美元", "20欧元", "EUR 20"])
+def test_a_sum_in_another_currency_is_not_taken_for_the_orders(chat, sum):
+    reply = chat.say(f"refund me {sum} for A1")
+
+    assert reply["proposal"] is None
+    assert "CNY" in reply["answer"]
+    assert chat.say("15 yuan")["proposal"]["amount"] == "15.00"
+
+
+def test_a_dollar_sign_fits_any_dollar(chat):
+    make_order("C1", currency="CAD")
+    assert chat.say("refund me $20 for C1")["proposal"]["amount"] == "20.00"
+
+
+@pytest.mark.parametrize("number", ["77", "101", "X1", "ORD-B", "SO/2027/12", "R_12.3"])
+@pytest.mark.parametrize("words", ["refund {}", "{} 退款"])
+def test_an_order_number_that_looks_like_something_else_is_still_understood(chat, words, number):
+    make_order(number, total="300.00")
+    proposal = chat.say(words.format(number))["proposal"]
+    assert (proposal["order_id"], proposal["amount"]) == (number, "300.00")
+
+
+def test_a_sum_is_not_taken_for_the_order_of_that_number(chat):
+    make_order("20")
+    chat.say("where is order A1")
+    proposal = chat.say("refund me 20 yuan")["proposal"]
+    assert (proposal["order_id"], proposal["amount"]) == ("A1", "20.00")
+
+
+def test_a_parcels_number_finds_its_order_for_its_buyer_alone(chat):
+    assert "Left the depot" in chat.say("where is sf0001?")["answer"]
+    assert "Left the depot" not in Chat("B2").say("where is SF0001?")["answer"]

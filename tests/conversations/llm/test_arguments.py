@@ -72,3 +72,9 @@ def test_an_order_number_that_the_model_made_up_is_not_shown(ask, model):
     model.always("I could not find order 1234567890.")
 
     assert "1234567890" not in ask("Where is my parcel?")["deltas"]
+
+
+def test_a_sum_in_another_currency_is_never_proposed(ask, model):
+    model.always(calls("create_refund", order_id="A1001", reason="scratched", amount=20))
+
+    assert ask("A1001 is scratched, refund me 20 dollars")["proposal"] is None
