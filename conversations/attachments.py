@@ -7,6 +7,7 @@ from conversations.intake import open_session
 from conversations.models import Message, Role
 from tools.models import Photo, Shop
 from tools.photos import read_photo, require_room_for_photo
+from tools.tickets import await_staff
 
 
 def attach_photo(
@@ -24,6 +25,7 @@ def attach_photo(
         )
         session.last_active_at = timezone.now()
         session.save(update_fields=["last_active_at"])
+        await_staff(shop=shop, session_key=session.key)
         photo = Photo.objects.create(
             shop=session.shop,
             buyer_id=session.buyer_id,

@@ -17,23 +17,27 @@ from conversations.models import Action, Message, Role, Session, Trace, Turn, Tu
 from conversations.unanswered import note_if_unanswered
 from tools.models.orders import order_key
 from tools.proposals import decline_proposal
-from tools.tickets import staff_hold
+from tools.tickets import await_staff, staff_hold
+
+
+class TakenOver(Exception):
+    """Staff claimed the session while the reply was being written."""
 
 
 def save_turn(situation: Situation, answer: Answer) -> dict[str, Any]:
     """Return the body of the reply that was saved."""
-    turn, tracer = situation.turn, situation.tracer
-    taken_over = (
-        answer is not WITH_STAFF
-        and turn.action == Action.ASK
-        and staff_hold(shop=turn.shop, session_key=turn.session_id)
-    )
-    if taken_over:
-        tracer.add("guard", guard="takeover", result="dropped")
+    try:
+        return _save(situation, answer)
+    except TakenOver:
+        situation.tracer.steps.pop()  # The end of the run, with the reply that nobody will read.
+        situation.tracer.add("guard", guard="takeover", result="dropped")
         if answer.proposal:
             decline_proposal(answer.proposal)
-        answer = WITH_STAFF
+        return _save(situation, WITH_STAFF)
 
+
+def _save(situation: Situation, answer: Answer) -> dict[str, Any]:
+    turn, tracer = situation.turn, situation.tracer
     reply = None if answer is WITH_STAFF else _reply(situation, answer)
     figures = {
         "status": TurnStatus.DONE,
@@ -58,6 +62,11 @@ def save_turn(situation: Situation, answer: Answer) -> dict[str, Any]:
 
     with transaction.atomic():
         _advance_session(situation, answer)
+        # That took the session's lock, so no claim can come between this check and the reply.
+        if reply is None:
+            await_staff(shop=turn.shop, session_key=turn.session_id)
+        elif turn.action == Action.ASK and staff_hold(shop=turn.shop, session_key=turn.session_id):
+            raise TakenOver
         still_ours = Turn._base_manager.filter(
             pk=turn.pk, status=TurnStatus.RUNNING, started_at=turn.started_at
         )

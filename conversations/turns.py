@@ -9,7 +9,7 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
-from conversations import confirmation
+from conversations import confirmation, handoff
 from conversations.agent import run_agent
 from conversations.answers import WITH_STAFF, Answer, apologise
 from conversations.bodies import stored_reply
@@ -152,12 +152,16 @@ def _answer(situation: Situation) -> Generator[Event, None, Answer]:
         ctx=situation.ctx,
         last_time=lambda: orders_last_discussed(turn.session),
     )
+    gave_contact = handoff.keep_contact(situation)
     if staff_hold(shop=turn.shop, session_key=turn.session_id):
         return WITH_STAFF
+    if gave_contact and (thanks := handoff.thank_for_contact(situation)):
+        return thanks
     if turn.interrupted:
         # A confirmation is safe to repeat. A question may already have run a tool that writes.
         situation.tracer.add("llm_error", kind="interrupted", message="Its process stopped.")
         return apologise(situation.language, StopReason.MODEL_ERROR)
     if answer := confirmation.react(turn, situation.reading, situation.tracer):
         return answer
-    return (yield from run_agent(situation, choose_engine(situation)))
+    answer = yield from run_agent(situation, choose_engine(situation))
+    return handoff.add_next_steps(situation, answer)

@@ -28,7 +28,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
         _("Daily work"),
         [
             Entry("tools.Refund", "currency_exchange"),
-            Entry("tools.Ticket", "support_agent"),
+            Entry("tools.Ticket", "support_agent", _("Inbox")),
             Entry("tools.OrderChange", "edit_location_alt"),
             Entry("tools.Discrepancy", "balance"),
             Entry("conversations.Session", "forum"),

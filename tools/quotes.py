@@ -35,6 +35,11 @@ def quote_cancellation(*, order: Order, language: str, asked_at: datetime) -> De
     return _Quote(order, RefundRequest(language=language), asked_at, overrule=False).decide()
 
 
+def goods_left(order: Order) -> list[pricing.Holding]:
+    """The units that no refund has claimed yet."""
+    return list(_Quote(order, RefundRequest(), order.shop.now(), overrule=True).left.values())
+
+
 class _Quote:
     def __init__(
         self, order: Order, request: RefundRequest, asked_at: datetime, overrule: bool

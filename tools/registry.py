@@ -16,6 +16,7 @@ from tools.errors import InvalidInput, NotEligible, NotFound
 from tools.models import Mode, Order, Shop
 from tools.results import ErrorCode, ToolCall, ToolResult
 from tools.schemas import plain_schema
+from tools.ticket_summaries import summarise
 from tools.tickets import open_ticket
 from tools.time_limits import run_in_thread, run_watched
 from tools.validation import describe
@@ -156,12 +157,13 @@ def _attempt(tool: Tool, ctx: ToolContext, args: ToolArgs) -> ToolResult:
 
 def _pass_to_staff(tool: Tool, ctx: ToolContext, args: ToolArgs) -> ToolResult:
     given = args.model_dump(mode="json", exclude_defaults=True)
+    order = ctx.order(given["order_id"]) if "order_id" in given else None
     ticket, created = open_ticket(
         shop=ctx.shop,
         session_key=ctx.session_key,
         buyer_id=ctx.buyer_id,
-        summary=" · ".join([tool.name, *map(str, given.values())]),
-        order=ctx.order(given["order_id"]) if "order_id" in given else None,
+        summary=summarise(tool=tool.name, arguments=given, order=order, language=ctx.language),
+        order=order,
     )
     return ToolResult.failure(
         ErrorCode.WRITE_NOT_ALLOWED,

@@ -1,3 +1,21 @@
-from conversations.admin import buyers, intent_examples, model, replies, sessions, turns, unanswered
+from conversations.admin import (
+    buyers,
+    inbox,
+    intent_examples,
+    model,
+    replies,
+    sessions,
+    turns,
+    unanswered,
+)
 
-__all__ = ["buyers", "intent_examples", "model", "replies", "sessions", "turns", "unanswered"]
+__all__ = [
+    "buyers",
+    "inbox",
+    "intent_examples",
+    "model",
+    "replies",
+    "sessions",
+    "turns",
+    "unanswered",
+]

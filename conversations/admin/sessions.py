@@ -1,25 +1,29 @@
-"""Sessions as conversations, on their own pages and on those of refunds, orders and tickets."""
+"""Sessions as conversations, on their own pages and on those of refunds, orders and changes."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import F, Q, QuerySet, Sum
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template import Context
 from django.template.loader import render_to_string
 from django.utils.translation import gettext_lazy as _
 
+from conversations import inbox
 from conversations.admin.transcripts import transcript_of, with_openings
 from conversations.focus import Focus
 from conversations.memory import WINDOW_TURNS
 from conversations.memory.summary import Summary
 from conversations.models import Buyer, Session, Turn
 from tools.admin.desk import DeskAdmin
+from tools.admin.operations import Operation
 from tools.admin.paging import MAX_MATCHES, Tab, uuid_starting, whole_number
 from tools.admin.panels import panel
 from tools.models import Order, OrderChange, Proposal, Refund, Ticket
 from tools.models.orders import order_key
+from tools.tickets import staff_hold, unfinished_ticket
 
 SESSIONS_PER_ORDER = 20
 
@@ -40,6 +44,25 @@ def about_order(key: str) -> Q:
 class SessionAdmin(DeskAdmin):
     tabs = [Tab("all", _("All"), ["-last_active_at"], empty=_("No buyer has written yet."))]
     search_help_text = _("Session, trace, order or buyer id")
+    operations = [
+        Operation(
+            "take_over",
+            _("Take over"),
+            inbox.take_over,
+            "tools.change_ticket",
+            lambda session: not staff_hold(shop=session.shop, session_key=session.key),
+            done=_("It is yours, and the agent is silent."),
+            explanation=_(
+                "The buyer is told that a person has joined, and the agent falls silent."
+            ),
+        )
+    ]
+    subject_argument = "session"
+
+    def after_operation(self, subject: Session) -> HttpResponse:
+        if ticket := unfinished_ticket(shop=subject.shop, session_key=subject.key):
+            return redirect("admin:tools_ticket_change", ticket.pk)
+        return super().after_operation(subject)
 
     def list_rows(self, request: HttpRequest) -> QuerySet[Session]:
         return with_openings(Session.objects.all())
@@ -80,7 +103,7 @@ class SessionAdmin(DeskAdmin):
 @panel
 def conversation(context: Context, record: Order | OrderChange | Refund | Session | Ticket) -> str:
     may_read = context["request"].user.has_perm("conversations.view_session")
-    if isinstance(record, Session) or not may_read:
+    if isinstance(record, Session | Ticket) or not may_read:
         return ""
     if isinstance(record, Order):
         sessions = Session.objects.filter(about_order(record.key)).order_by("-last_active_at")

@@ -5,7 +5,7 @@ from PIL import Image
 from conversations.models import Session
 from tests.admin.staff import Staff
 from tests.factories import call_tool, make_order, make_refund
-from tools.models import Photo, Ticket
+from tools.models import Photo
 from tools.proposals import confirm_proposal
 
 RECIPIENT = {"name": "Mei Lin", "phone": "13812345678", "address": "The old mill, Suzhou"}
@@ -48,18 +48,6 @@ def test_only_whoever_applies_a_new_address_reads_it(staff):
 
     assert "12 Harbour Road" in staff.open(change).text
     assert "12 Harbour Road" not in Staff.who_may("view_orderchange").open(change).text
-
-
-def test_a_ticket_shows_its_conversation_and_is_closed(staff, chat):
-    chat.say("My kettle hums a tune")
-    call_tool("handoff_to_human", session=Session.objects.get().key, summary="Needs a person.")
-    ticket = Ticket.objects.get()
-    assert "My kettle hums a tune" in staff.open(ticket).text
-
-    staff.press("close", ticket)
-
-    assert staff.rows("tools/ticket") == []
-    assert ticket.audit_entries.last().action == "closed"
 
 
 def test_a_photo_shows_on_the_refund_to_those_who_may_see_photos(staff, chat):

@@ -71,3 +71,12 @@ def test_stock_is_edited_and_a_sku_is_listed_once(staff):
 
     assert "already on the list" in again.text
     assert [row.quantity for row in staff.rows("tools/stockitem", q="kett")] == [7]
+
+
+def test_opening_hours_are_set_and_audited(staff):
+    hours = {"opening_days": [0, 5], "opens_at": "08:30"}
+
+    staff.post("tools/shop", **settings_page(staff) | hours)
+
+    assert (Shop.live().opening_days, str(Shop.live().opens_at)) == ([0, 5], "08:30:00")
+    assert "→ Monday, Saturday" in staff.get("tools/auditentry").text

@@ -9,7 +9,6 @@ from tools.admin import (
     refunds,
     shop,
     stock,
-    tickets,
 )
 
 __all__ = [
@@ -23,5 +22,4 @@ __all__ = [
     "refunds",
     "shop",
     "stock",
-    "tickets",
 ]

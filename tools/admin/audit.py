@@ -7,6 +7,7 @@ from django.core.exceptions import FieldDoesNotExist
 from django.db.models import Field, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import URLPattern
+from django.utils.dates import WEEKDAYS
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
@@ -76,6 +77,8 @@ class AuditAdmin(DeskAdmin):
 def _setting(name: str, values: list[Any], currencies: list[str]) -> str:
     if name in LIMITS:
         values = list(map(money.decimal_string, values, currencies))
+    elif name == "opening_days":
+        values = [[WEEKDAYS[day] for day in days] for days in values]
     try:
         field = Shop._meta.get_field(name)
     except FieldDoesNotExist:

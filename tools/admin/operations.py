@@ -22,9 +22,11 @@ class OperationForm(forms.Form):
         self.subject = subject
 
 
-def amount_field(label: "StrOrPromise") -> forms.DecimalField:
+def amount_field(label: "StrOrPromise", **options: Any) -> forms.DecimalField:
     """In major units. It is a text box, because scrolling over a number box changes its value."""
-    return forms.DecimalField(label=label, widget=forms.TextInput({"inputmode": "decimal"}))
+    return forms.DecimalField(
+        label=label, widget=forms.TextInput({"inputmode": "decimal"}), **options
+    )
 
 
 class ReasonForm(OperationForm):

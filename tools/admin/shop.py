@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import available_timezones
 
 from babel.core import get_global
@@ -9,6 +9,7 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
+from django.utils.dates import WEEKDAYS
 from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
 
@@ -18,6 +19,9 @@ from tools.admin.operations import amount_field, staff
 from tools.errors import InvalidInput
 from tools.models import Mode, Shop
 from tools.shops import LIMITS, update_shop
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
 
 CHANGE = "tools.change_shop"
 MODES = {
@@ -36,6 +40,10 @@ def currencies() -> list[tuple[str, str]]:
 
 def time_zones() -> list[tuple[str, str]]:
     return [(zone, zone) for zone in sorted(available_timezones() - {"localtime", "Factory"})]
+
+
+def time_field(label: "StrOrPromise") -> forms.TimeField:
+    return forms.TimeField(label=label, widget=forms.TimeInput({"type": "time"}, format="%H:%M"))
 
 
 class SettingsForm(forms.Form):
@@ -57,6 +65,18 @@ class SettingsForm(forms.Form):
         required=False,
         widget=forms.Textarea(attrs={"rows": 2}),
     )
+    opening_days = forms.TypedMultipleChoiceField(
+        label=_("Days"),
+        help_text=_(
+            "Outside these hours, a buyer who asks for a person is told when you are back."
+        ),
+        choices=list(WEEKDAYS.items()),
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple({"class": "inline-row"}),
+    )
+    opens_at = time_field(_("Opens at"))
+    closes_at = time_field(_("Closes at"))
 
     def __init__(self, data: Any, *, shop: Shop) -> None:
         initial = {name: getattr(shop, name) for name in self.base_fields}

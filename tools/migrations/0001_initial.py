@@ -1,7 +1,8 @@
+import datetime
 import uuid
 
+import django.core.serializers.json
 import django.db.models.deletion
-from django.conf import settings
 from django.db import migrations, models
 
 
@@ -10,7 +11,6 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("policies", "0001_initial"),
-        migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
@@ -228,6 +228,15 @@ class Migration(migrations.Migration):
                 (
                     "return_address",
                     models.TextField(blank=True, max_length=500, verbose_name="return address"),
+                ),
+                ("opening_days", models.JSONField(default=list, verbose_name="opening days")),
+                (
+                    "opens_at",
+                    models.TimeField(default=datetime.time(9, 0), verbose_name="opens at"),
+                ),
+                (
+                    "closes_at",
+                    models.TimeField(default=datetime.time(18, 0), verbose_name="closes at"),
                 ),
                 ("frozen_at", models.DateTimeField(editable=False, null=True)),
             ],
@@ -867,17 +876,10 @@ class Migration(migrations.Migration):
                         verbose_name="status",
                     ),
                 ),
+                ("assignee", models.CharField(blank=True, max_length=150, verbose_name="assignee")),
+                ("contact", models.CharField(blank=True, max_length=500)),
+                ("waiting_since", models.DateTimeField(null=True)),
                 ("created_at", models.DateTimeField(verbose_name="opened")),
-                (
-                    "assignee",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                        verbose_name="assignee",
-                    ),
-                ),
                 (
                     "orders",
                     models.ManyToManyField(
@@ -927,7 +929,12 @@ class Migration(migrations.Migration):
                 ),
                 ("actor_name", models.CharField(blank=True, max_length=150, verbose_name="by")),
                 ("note", models.TextField(blank=True, verbose_name="note")),
-                ("details", models.JSONField(default=dict)),
+                (
+                    "details",
+                    models.JSONField(
+                        default=dict, encoder=django.core.serializers.json.DjangoJSONEncoder
+                    ),
+                ),
                 ("created_at", models.DateTimeField(verbose_name="time")),
                 (
                     "change",

@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
@@ -39,7 +40,7 @@ class AuditEntry(ShopOwned):
     actor_kind = models.CharField(max_length=8, choices=ActorKind)
     actor_name = models.CharField(_("by"), max_length=150, blank=True)
     note = models.TextField(_("note"), blank=True)
-    details = models.JSONField(default=dict)
+    details = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     created_at = models.DateTimeField(_("time"))
 
     class Meta:

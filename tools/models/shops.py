@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import ClassVar, Self, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -31,6 +31,10 @@ class Shop(models.Model):
     )
     daily_limit = models.PositiveBigIntegerField(_("automatic limit per day"), default=10_000_00)
     return_address = models.TextField(_("return address"), max_length=500, blank=True)
+    # Weekdays, with Monday as 0. With none, buyers are told nothing about opening hours.
+    opening_days = models.JSONField(_("opening days"), default=list)
+    opens_at = models.TimeField(_("opens at"), default=time(9))
+    closes_at = models.TimeField(_("closes at"), default=time(18))
     frozen_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:

@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
@@ -29,13 +28,12 @@ class Ticket(ShopOwned):
         _("status"), max_length=8, choices=TicketStatus, default=TicketStatus.OPEN
     )
     orders = models.ManyToManyField(Order, related_name="tickets", verbose_name=_("orders"))
-    assignee = models.ForeignKey(
-        settings.AUTH_USER_MODEL,
-        models.SET_NULL,
-        null=True,
-        related_name="+",
-        verbose_name=_("assignee"),
-    )
+    # The username of whoever holds it, or held it when it was closed.
+    assignee = models.CharField(_("assignee"), max_length=150, blank=True)
+    # The e-mail addresses and phone numbers that a guest has left.
+    contact = models.CharField(max_length=500, blank=True)
+    # When the buyer began to wait for staff. Null while staff have had the last word.
+    waiting_since = models.DateTimeField(null=True)
     created_at = models.DateTimeField(_("opened"))
 
     class Meta:
