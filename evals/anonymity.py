@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 from conversations.language import language_of
@@ -24,10 +23,11 @@ SHORTEST_NAME = 2
 UNTOUCHED = {"task_id", "order_id", "sku", "tracking_number", "expect_citations", "buyer_id"}
 
 
-def anonymise(spec: Spec) -> Spec:
+def anonymise(spec: Spec, *, wording: bool = True) -> Spec:
+    """Always in the orders and, with `wording`, in the messages and expectations too."""
     content = spec.content()
     orders = content.get("orders", [])
-    stand_ins = StandIns(orders, language=language_of(spec.turns[0], so_far="") or "en")
+    stand_ins = StandIns(spec)
     buyers: dict[str, str] = defaultdict(lambda: f"buyer-{len(buyers)}", {"": ""})
     for record in [content, *orders]:
         if "buyer_id" in record:
@@ -37,21 +37,26 @@ def anonymise(spec: Spec) -> Spec:
         order.pop("email", None)
         if recipient := order.get("recipient"):
             order["recipient"] = {kind: stand_ins.of(kind) for kind in recipient}
-    return Spec.model_validate(stand_ins.applied_to(content))
+    changed = stand_ins.applied_to(content if wording else {"orders": orders})
+    return Spec.model_validate(content | changed)
 
 
 class StandIns:
-    def __init__(self, orders: Iterable[dict[str, Any]], *, language: str) -> None:
-        self._language = language
-        self._spared: set[str] = set()
-        # No pattern finds a name, but the orders say what to look for.
-        self._known: dict[str, str] = {}
-        for order in orders:
-            self._spared.add(order["order_id"])
-            self._spared |= {each.get("tracking_number", "") for each in order.get("shipments", [])}
-            for kind, detail in order.get("recipient", {}).items():
-                if len(detail) >= SHORTEST_NAME:
-                    self._known[detail.lower()] = kind
+    def __init__(self, spec: Spec) -> None:
+        self._language = language_of(spec.turns[0], so_far="") or "en"
+        orders = spec.orders or []
+        self._spared = {order.order_id for order in orders}
+        self._spared |= {parcel.tracking_number for order in orders for parcel in order.shipments}
+        # No pattern finds a name, or a part of an address, but the task says what to look for.
+        details = [detail for order in orders for detail in order.recipient]
+        details += [
+            ("address", str(each.get("address", ""))) for each in spec.expect_arguments.values()
+        ]
+        self._known = {
+            detail.lower(): kind
+            for kind, detail in details
+            if len(detail) >= SHORTEST_NAME and detail not in self.of(kind)
+        }
         longest_first = sorted(self._known, key=len, reverse=True)
         either = "|".join(map(re.escape, longest_first)) or "(?!)"
         self._pattern = re.compile(f"(?<![a-z0-9])(?:{either})(?![a-z0-9])", re.IGNORECASE)

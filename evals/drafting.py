@@ -5,7 +5,6 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from conversations.models import Action, Session
-from evals.anonymity import anonymise
 from evals.models import Task
 from evals.observation import Observed, observe
 from evals.scoring import ASKING
@@ -45,7 +44,7 @@ def draft_task(*, session: Session, until: int | None = None) -> Task:
         "should_finish": last.awaiting not in ASKING,
         **_expectations(seen),
     }
-    spec = anonymise(checked(fields, shop=session.shop))
+    spec = checked(fields, shop=session.shop, from_buyer=True)
     return save_task(task=Task(), suite_name=DRAFTS, fields=spec.content())
 
 

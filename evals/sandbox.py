@@ -14,10 +14,9 @@ from conversations.intake import ChatRequest, accept_message
 from conversations.models import Release, Session, Turn
 from evals.models import Sandbox
 from evals.specs import Spec
-from tools import money
 from tools.errors import InvalidInput
-from tools.models import Order, Shop
-from tools.orders import checked_key
+from tools.models import Shop
+from tools.orders import Record, Refused, Upserted, upsert_orders
 from tools.shops import LIMITS
 from tools.stock import update_stock
 
@@ -28,34 +27,19 @@ def settings_of(shop: Shop) -> dict[str, Any]:
     return {name: getattr(shop, name) for name in COPIED_SETTINGS}
 
 
+@transaction.atomic
 def open_sandbox(*, spec: Spec, shop_settings: dict[str, Any], lifetime: timedelta) -> Sandbox:
-    shop = Shop(id=uuid4().hex, mode=spec.mode, frozen_at=spec.now, **shop_settings)
-    orders = order_rows(spec, shop)
-    with transaction.atomic():
-        shop.save(force_insert=True)
-        Order.objects.bulk_create(orders)
-        update_stock(shop=shop, items=spec.stock or [])
-        return Sandbox.objects.create(
-            shop=shop, buyer_id=spec.buyer_id or "", expires_at=timezone.now() + lifetime
-        )
+    shop = Shop.objects.create(id=uuid4().hex, mode=spec.mode, frozen_at=spec.now, **shop_settings)
+    _send_orders(spec, shop)
+    update_stock(shop=shop, items=spec.stock or [])
+    return Sandbox.objects.create(
+        shop=shop, buyer_id=spec.buyer_id or "", expires_at=timezone.now() + lifetime
+    )
 
 
-def order_rows(spec: Spec, shop: Shop) -> list[Order]:
-    """The task's orders, unsaved. Raises `InvalidInput` for one that a shop could not send."""
-    rows: dict[str, Order] = {}
-    for data in spec.orders or []:
-        try:
-            key = checked_key(data.order_id)
-            if key in rows:
-                raise InvalidInput(_("It is listed twice."))
-            currency = money.known_currency(data.currency or shop.currency)
-            columns = data.columns(shop=shop, currency=currency)
-        except InvalidInput as error:
-            raise InvalidInput(f"orders: {data.order_id[:64]}: {error}") from None
-        rows[key] = Order(
-            shop=shop, key=key, number=data.order_id, ceiling=columns["total"], **columns
-        )
-    return list(rows.values())
+def check_orders(spec: Spec, *, like: Shop) -> None:
+    """Raise `InvalidInput` for an order that a sandbox would refuse."""
+    _send_orders(spec, Shop(id=uuid4().hex, **settings_of(like)), dry_run=True)
 
 
 def session_in(sandbox: Sandbox) -> Session | None:
@@ -78,3 +62,12 @@ def close_sandbox(sandbox: Sandbox) -> None:
 def close_expired_sandboxes() -> None:
     for sandbox in Sandbox.objects.filter(expires_at__lt=timezone.now()).select_related("shop"):
         close_sandbox(sandbox)
+
+
+def _send_orders(spec: Spec, shop: Shop, *, dry_run: bool = False) -> None:
+    records = [Record(order.order_id, order) for order in spec.orders or []]
+    results = upsert_orders(shop=shop, records=records, dry_run=dry_run)
+    for record, result in zip(records, results, strict=True):
+        if isinstance(result, Refused) or result.outcome != Upserted.CREATED:
+            fault = result.message if isinstance(result, Refused) else _("It is listed twice.")
+            raise InvalidInput(f"orders: {record.order_id[:64]}: {fault}")

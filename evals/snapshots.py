@@ -22,8 +22,11 @@ NEW_BUYER = "buyer"
 WORD = re.compile(r"[A-Za-z0-9]+(?:[-_/][A-Za-z0-9]+)*")
 
 
-def complete(spec: Spec, *, shop: Shop) -> Spec:
-    """Fix a task's buyer, orders, stock and clock. Nothing personal is copied from live orders."""
+def complete(spec: Spec, *, shop: Shop, from_buyer: bool = False) -> Spec:
+    """Fix a task's buyer, orders, stock and clock. Nothing personal is copied from live orders.
+
+    Its wording is left as staff wrote it, unless it is `from_buyer`.
+    """
     named = _possible_order_keys(spec)
     content = spec.content()
     if spec.orders is None:
@@ -46,7 +49,7 @@ def complete(spec: Spec, *, shop: Shop) -> Spec:
     content["now"] = now if now.tzinfo else now.replace(tzinfo=shop.zone)
 
     completed = Spec.model_validate(content)
-    return anonymise(completed) if spec.orders is None and orders else completed
+    return anonymise(completed, wording=from_buyer) if spec.orders is None else completed
 
 
 def _possible_order_keys(spec: Spec) -> list[str]:

@@ -11,7 +11,7 @@ from pydantic_core import from_json
 
 from evals.anonymity import anonymise
 from evals.models import Suite, Task
-from evals.sandbox import order_rows
+from evals.sandbox import check_orders
 from evals.snapshots import complete
 from evals.specs import Spec
 from policies.decoding import decode
@@ -70,13 +70,13 @@ def save_task(*, task: Task, suite_name: str, fields: dict[str, Any]) -> Task:
     return task
 
 
-def checked(fields: Any, *, shop: Shop) -> Spec:
+def checked(fields: Any, *, shop: Shop, from_buyer: bool = False) -> Spec:
     """A complete task that a sandbox can be built from."""
     try:
-        spec = complete(Spec.model_validate(fields), shop=shop)
+        spec = complete(Spec.model_validate(fields), shop=shop, from_buyer=from_buyer)
     except ValidationError as error:
         raise InvalidInput(describe(error)) from None
-    order_rows(spec, shop)
+    check_orders(spec, like=shop)
     return spec
 
 

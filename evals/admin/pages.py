@@ -17,8 +17,8 @@ def require(request: HttpRequest, *permissions: str) -> None:
 
 
 def bound(form: type[forms.Form], request: HttpRequest, **initial: Any) -> forms.Form:
-    sent = (request.POST, request.FILES) if request.method == "POST" else ()
-    return form(*sent, initial=initial, label_suffix="")
+    data, files = (request.POST, request.FILES) if request.method == "POST" else (None, None)
+    return form(data, files, initial=initial, label_suffix="")
 
 
 def submit(form: forms.Form, act: Callable[..., HttpResponse]) -> HttpResponse | None:

@@ -7,7 +7,7 @@ from django.core.management import CommandError, call_command
 from conversations.models import Session
 from evals.drafting import draft_task
 from evals.models import Suite, Task
-from evals.suites import import_tasks
+from evals.suites import exported, import_tasks
 from tests.evals.suite import LOOKUP, REFUND, lines, make_suite, run_suite
 from tests.factories import make_order, order_body
 from tools.errors import InvalidInput
@@ -80,6 +80,30 @@ def test_a_task_keeps_the_orders_as_they_were_at_import(order):
     assert run_suite(suite).summary["passed"] == 1
 
 
+def test_a_sandbox_knows_what_the_shop_has_refunded_itself(shop):
+    make_order("A1", refunded="30.00")
+
+    suite = make_suite(REFUND | {"expect_state": {"refunds": [{"amount": "70.00"}]}})
+
+    assert run_suite(suite).summary["passed"] == 1
+
+
+def test_an_address_is_imported_as_written_and_exported_as_one_stand_in(shop):
+    make_order("A1", status="paid")
+    task = {
+        "task_id": "t",
+        "question": "A1 的地址改成杭州市西湖区文三路100号",
+        "should_finish": False,
+    }
+    task["expect_arguments"] = {"change_address": {"address": "文三路"}}
+
+    content = make_suite(task).tasks.get().content
+
+    assert content["turns"] == [task["question"]]
+    assert "文三路" not in str(exported(content))
+    assert run_suite(make_suite(exported(content))).summary["passed"] == 1
+
+
 def test_a_snapshot_holds_the_buyers_orders_and_those_named_but_nothing_personal(order):
     make_order("A2"), make_order("C1", buyer_id="B2"), make_order("C2", buyer_id="B2")
 
@@ -95,10 +119,10 @@ def test_an_export_names_nobody_and_can_be_imported_and_passed(shop):
     orders = [order_body(order_id="A1", recipient={"name": "Mina Okafor"}, email="mina@shop.test")]
     make_suite(REFUND | {"orders": orders, "note": "Mina Okafor rang from 13912345678."})
 
-    call_command("export_tasks", stdout=(exported := StringIO()))
+    call_command("export_tasks", stdout=(out := StringIO()))
 
-    assert not [detail for detail in PERSONAL if detail in exported.getvalue()]
-    copy = make_suite(json.loads(exported.getvalue()), name="copy")
+    assert not [detail for detail in PERSONAL if detail in out.getvalue()]
+    copy = make_suite(json.loads(out.getvalue()), name="copy")
     assert run_suite(copy).summary["passed"] == 1
 
 
