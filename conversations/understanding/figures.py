@@ -5,11 +5,14 @@ from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from conversations.understanding.terms import Terms, kinds_of
+from conversations.grounding.numerals import spell_in_digits
+from conversations.understanding.terms import Terms, kinds_of, read_terms
 from tools.models.orders import order_key
 
 MOST_ORDERS = 3
 MAX_LENGTH = 64
+# 一块 also means "together", and 两块 "two pieces".
+LEAST_SUM_IN_WORDS = 10
 # As in "not A1, A2".
 DISOWNING = ("not", "不是")
 DATE = re.compile(r"(?:19|20)\d\d-\d\d?-\d\d?|\d\d?-\d\d?(?:-\d{2,4})?")
@@ -65,6 +68,15 @@ def tracking_number(terms: Terms, *, known: Collection[str] = ()) -> str:
 
 def asked_amount(terms: Terms, *, order_id: str = "") -> Decimal | None:
     """The sum in "refund me 20 yuan", but not in "I paid 20 yuan" or "the ¥20 mug"."""
+    if amount := _sum_in_digits(terms, order_id):
+        return amount
+    if not terms.has("currency"):
+        return None
+    amount = _sum_in_digits(read_terms(spell_in_digits(terms.text.lower())), order_id)
+    return amount if amount and amount >= LEAST_SUM_IN_WORDS else None
+
+
+def _sum_in_digits(terms: Terms, order_id: str) -> Decimal | None:
     for index, term in enumerate(terms.row):
         if not term.is_a("figure"):
             continue

@@ -125,7 +125,8 @@ def _not_found(draft: Draft, request: Request, number: str) -> None:
 def _may_be_return_tracking(draft: Draft, request: Request, number: str) -> bool:
     """A bare number, while goods are awaited, is likelier a parcel's than a mistyped order's."""
     current = draft.situation.focus.order_id
-    if not current or len(number) < 8 or not read_terms(draft.situation.question).only(*POINTING):
+    terms = read_terms(draft.situation.question)
+    if not current or len(number) < 8 or not (terms.has("tracking") or terms.only(*POINTING)):
         return False
     refunds = draft.result(ToolCall.of("refund_status", order_id=current)).data.get("refunds", [])
     if all(refund["status"] != RefundStatus.AWAITING_RETURN for refund in refunds):
