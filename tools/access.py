@@ -41,10 +41,6 @@ def find_order_or_parcel(orders: QuerySet[Order], *, shop: Shop, number: str) ->
         return find_order(orders, shop=shop, order_id=carrying[0])
 
 
-def access_order(*, shop: Shop, buyer_id: str, order_id: str) -> Order:
-    return find_order(buyer_orders(shop=shop, buyer_id=buyer_id), shop=shop, order_id=order_id)
-
-
 def lock_order(order: Order) -> Order:
     """Read an order afresh. Its refunds and changes cannot move until this transaction ends."""
     locked = Order.objects.of(order.shop).select_for_update(no_key=True).get(pk=order.pk)

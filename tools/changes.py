@@ -52,10 +52,11 @@ def apply_change(*, change: OrderChange, actor: Actor, note: str = "") -> None:
     """Record that the shop has made the change in its own system."""
     order = change.order = lock_order(change.order)
     if change.kind == ProposalKind.CANCEL:
+        order.cancelled_unpaid = order.status == OrderStatus.UNPAID
         order.status = OrderStatus.CANCELLED
     else:
         order.recipient = order.recipient | {"address": change.address}
-    order.save(update_fields=["status", "recipient"])
+    order.save(update_fields=["status", "cancelled_unpaid", "recipient"])
     _close(change, ChangeStatus.APPLIED, action="applied", actor=actor, note=note)
     settle_changes(order)
 

@@ -40,8 +40,14 @@ def cite(version: PolicyVersion, topic: Topic, language: str) -> dict[str, Any] 
 def require_refundable(order: Order) -> None:
     if order.status == OrderStatus.UNPAID:
         raise NotEligible("unpaid", _("The order has not been paid."))
+    if not order.total:
+        raise nothing_to_pay()
     if order.balance <= 0:
         raise nothing_left()
+
+
+def nothing_to_pay() -> NotEligible:
+    return NotEligible("nothing_to_pay", _("Nothing would be paid back for these goods."))
 
 
 def nothing_left() -> NotEligible:

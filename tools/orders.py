@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from tools import money, order_merging, reported_refunds
 from tools.changes import settle_changes
 from tools.errors import InvalidInput
-from tools.models import ChangeStatus, Order, OrderChange, Shop
+from tools.models import ChangeStatus, Order, OrderChange, OrderStatus, Shop
 from tools.models.orders import order_key
 from tools.order_data import AMOUNT_COLUMNS, OrderData, OrderReport
 from tools.refunds import hold_for_reported_refund, recheck_refunds
@@ -182,6 +182,10 @@ def _update(order: Order, record: Record, columns: dict[str, Any]) -> Stored:
     if not changed:
         return Stored(record.row, order, Upserted.UNCHANGED, warnings=warnings)
 
+    if "status" in changed:
+        unpaid = (order.status, changed["status"]) == (OrderStatus.UNPAID, OrderStatus.CANCELLED)
+        if unpaid != order.cancelled_unpaid:
+            changed["cancelled_unpaid"] = unpaid
     if "currency" in changed:
         _require_restated_amounts(order, columns)
         changed.setdefault("reported_refunds", columns.get("reported_refunds", []))

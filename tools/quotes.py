@@ -58,12 +58,15 @@ class _Quote:
         )
         self.left = pricing.holdings(order, claimed=self.claimed, rules=self.rules)
         self.seller_fault = request.reason_code in SELLER_FAULTS
-        self.goods_left_the_shop = request.reason_code != ReasonCode.NOT_RECEIVED and (
-            order.status in (OrderStatus.SHIPPED, OrderStatus.DELIVERED) or bool(order.delivered_at)
+        sent = order.status in (OrderStatus.SHIPPED, OrderStatus.DELIVERED) or (
+            order.status == OrderStatus.CANCELLED and bool(order.delivered_at)
         )
+        self.goods_left_the_shop = sent and request.reason_code != ReasonCode.NOT_RECEIVED
         self.review: list[Review] = []
 
     def decide(self) -> Decision:
+        if self.order.cancelled_unpaid:
+            self._refuse(NotEligible("cancelled_unpaid", _("The order has not been paid.")))
         window = eligibility.return_window(self.order, self.request, self.version)
         language = self.request.language
         clause = eligibility.cite(self.version, window.topic, language) if window else None
@@ -87,7 +90,7 @@ class _Quote:
         postage = min(self._in_minor_units(self.rules.postage_deduction), asked) * buyer_pays
         amount = asked - postage
         if amount <= 0:
-            raise NotEligible("nothing_to_pay", _("Nothing would be paid back for these goods."))
+            raise eligibility.nothing_to_pay()
 
         self.review += self._doubts(everything, deducted=goods + shipping - price)
         self.review += self._limits_passed(amount)

@@ -2,9 +2,10 @@ import pytest
 
 from tests.factories import STAFF, call_tool, make_order, status_of
 from tools.changes import apply_change, reject_change
+from tools.decisions import RefundRequest
 from tools.errors import Conflict
 from tools.proposals import confirm_proposal
-from tools.refunds import approve_refund
+from tools.refunds import approve_refund, start_refund
 
 pytestmark = pytest.mark.usefixtures("shop")
 
@@ -85,3 +86,25 @@ def test_a_request_is_answered_once():
     with pytest.raises(Conflict):
         apply_change(change=change, actor=STAFF)
     assert status_of(order) == "paid"
+
+
+def test_a_cancellation_needs_no_return_whatever_delivery_date_is_stored():
+    make_order()
+    make_order(status="paid")
+    assert not request("cancel_order").refund.needs_return
+
+
+@pytest.mark.parametrize("by_the_shop", [True, False])
+def test_an_order_that_was_cancelled_unpaid_is_not_refunded(by_the_shop):
+    make_order(status="unpaid")
+    if not by_the_shop:
+        apply_change(change=request("cancel_order").change, actor=STAFF)
+    make_order(status="cancelled")
+    assert call_tool("quote_refund", order_id="A1").data["reason"] == "cancelled_unpaid"
+
+
+def test_staff_can_refund_a_payment_that_never_reached_shopagent():
+    make_order(status="unpaid")
+    order = make_order(status="cancelled")
+    refund = start_refund(order=order, request=RefundRequest(), staff=STAFF)
+    assert "overruled" in refund.decision["review"]

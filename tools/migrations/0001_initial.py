@@ -131,6 +131,7 @@ class Migration(migrations.Migration):
                         verbose_name="status",
                     ),
                 ),
+                ("cancelled_unpaid", models.BooleanField(default=False, editable=False)),
                 ("currency", models.CharField(max_length=3, verbose_name="currency")),
                 ("total", models.PositiveBigIntegerField(verbose_name="total")),
                 ("discount", models.PositiveBigIntegerField(default=0, verbose_name="discount")),

@@ -59,6 +59,8 @@ class Order(ShopOwned):
     key = models.CharField(max_length=64, editable=False)
     buyer_id = models.CharField(_("buyer"), max_length=128, blank=True)
     status = models.CharField(_("status"), max_length=16, choices=OrderStatus)
+    # It went from unpaid straight to cancelled, so its total may never have been paid.
+    cancelled_unpaid = models.BooleanField(default=False, editable=False)
     currency = models.CharField(_("currency"), max_length=3)
     total = models.PositiveBigIntegerField(_("total"))
     discount = models.PositiveBigIntegerField(_("discount"), default=0)

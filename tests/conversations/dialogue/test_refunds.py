@@ -194,3 +194,24 @@ def test_a_sum_is_not_taken_for_the_order_of_that_number(chat):
 def test_a_parcels_number_finds_its_order_for_its_buyer_alone(chat):
     assert "Left the depot" in chat.say("where is sf0001?")["answer"]
     assert "Left the depot" not in Chat("B2").say("where is SF0001?")["answer"]
+
+
+@pytest.mark.parametrize(
+    ("words", "amount"),
+    [("refund twenty yuan for A2", "20.00"), ("A2 退二十块", "20.00"), ("A2 一块退款吧", "100.00")],
+)
+def test_a_sum_may_be_written_in_words(chat, words, amount):
+    assert chat.say(words)["proposal"]["amount"] == amount
+
+
+@pytest.mark.parametrize("words", ["tracking number SF123456789", "快递单号 SF123456789"])
+def test_a_tracking_number_while_goods_are_awaited_is_offered_as_the_returns(chat, words):
+    chat.confirm(chat.say("refund order A1")["proposal"])
+    chat.say(words)
+    chat.say("yes")
+    assert Refund.objects.get().return_tracking == "SF123456789"
+
+
+def test_a_free_order_is_not_said_to_be_refunded_already(chat):
+    make_order("F1", total="0")
+    assert "nothing would be paid back" in chat.say("refund F1")["answer"]
