@@ -80,9 +80,23 @@ class Ledger(RuleBasedStateMachine):
     def order(self):
         return Order.objects.get()
 
-    @initialize(status=st.sampled_from(["delivered", "delivered", "paid", "shipped"]))
-    def place_order(self, status):
+    @initialize(
+        status=st.sampled_from(["delivered", "delivered", "paid", "shipped"]),
+        request=st.sampled_from(REQUESTS),
+        head_start=st.sampled_from(["sent", "sent", "rejected", "none"]),
+        fates=st.lists(st.sampled_from(FATES), max_size=2),
+    )
+    def place_order(self, status, request, head_start, fates):
+        """Chance alone would seldom carry a refund as far as the gateway."""
         make_order(status=status, **ORDER)
+        if head_start != "none":
+            self.buyer_asks(request, "1", at_once=True)
+        if head_start == "rejected":
+            self.staff_act(0, [refunds.reject_refund])
+        elif head_start == "sent":
+            self.shop_answers_a_cancellation(apply_change)
+            self.staff_clear_the_queues()
+            self.workers_run(fates, times=1, wait=False)
 
     @rule(request=st.sampled_from(REQUESTS), tab=st.sampled_from("12"), at_once=st.booleans())
     def buyer_asks(self, request, tab, at_once):
