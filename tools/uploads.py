@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
@@ -36,7 +37,7 @@ def upload_orders(*, file_name: str, data: bytes, actor: Actor) -> OrderImport:
         upload = OrderImport.objects.create(
             file_name=file_name[:255],
             uploaded_by=actor.name,
-            language=translation.get_language(),
+            language=translation.get_language() or settings.LANGUAGE_CODE,
             created_at=now,
             active_at=now,
         )

@@ -76,6 +76,20 @@ def test_a_rounded_order_number_refuses_its_row():
     assert "rounded it to 3.21E+18" in only_error(result)
 
 
+def test_numbers_whose_lost_digits_all_became_zeros_are_refused():
+    zeroed = taobao_row(订单编号="3210987654321100000")
+
+    assert "rounded" in only_error(import_rows(zeroed))
+    assert import_rows(zeroed, taobao_row())["created"] == 2
+
+
+@pytest.mark.parametrize("number", ["1,001", "1001.0", "'1001", "＃１００１"])
+def test_spellings_of_an_order_number(number):
+    import_rows(plain_row(), plain_row(order_id=number))
+
+    assert [each.key for each in Order.objects.all()] == ["1001"]
+
+
 def test_a_workbook_with_a_title_and_typed_cells():
     placed = datetime.fromisoformat("2027-01-02 10:00")
     rows = [[], ["Orders"], list(plain_row()), [1001, 7, "paid", 0.1 + 0.2, placed], []]

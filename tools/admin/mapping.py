@@ -1,5 +1,6 @@
 """The form on which staff say which column is which, and what each status word means."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django import forms
@@ -90,7 +91,7 @@ class MappingForm(forms.Form):
             )
 
     def groups(self) -> list[tuple[Any, list[forms.BoundField]]]:
-        groups = [
+        groups: list[tuple[Any, Collection[str]]] = [
             (_("What the status words mean"), self.words),
             *GROUPS,
             (_("Dates"), ["day_first"]),

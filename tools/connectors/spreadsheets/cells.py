@@ -17,7 +17,7 @@ SPREADSHEET_DIGITS = 15
 SPREADSHEET_EPOCH = datetime.fromisoformat("1899-12-30")
 SERIAL_DAY = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?")
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+")
-WHOLE = re.compile(r"\d+\.0")
+AS_A_NUMBER = re.compile(r"(\d+|[1-9]\d{0,2}(?:[,\xa0\u202f]\d{3})+)(?:\.00?)?")
 
 SIMPLE_AMOUNT = re.compile(r"\d+(?:\.\d\d?)?")
 AMOUNT = re.compile(r"([^\d.,(−-]{0,5}?) ?([\d.,][\d.,'’ ]{0,30}?) ?([^\d.,'’ )−-]{0,5})")
@@ -51,8 +51,13 @@ def identifier(value: Cell) -> str:
     elif isinstance(value, datetime):
         raise InvalidInput(_("A spreadsheet has turned it into a date. Export the file again."))
     elif not ROUNDED.fullmatch(value):
-        return value[:-2] if WHOLE.fullmatch(value) else value
-    raise InvalidInput(
+        number = AS_A_NUMBER.fullmatch(value)
+        return re.sub(r"\D", "", number[1]) if number else value
+    raise rounded(value)
+
+
+def rounded(value: Cell) -> InvalidInput:
+    return InvalidInput(
         _(
             "A spreadsheet has rounded it to %s, and its last digits are lost. "
             "Export the file again, and import it without saving it in a spreadsheet."

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from tools import money
-from tools.connectors.spreadsheets.cells import Spelling, identifier
+from tools.connectors.spreadsheets.cells import SPREADSHEET_DIGITS, Spelling, identifier, rounded
 from tools.connectors.spreadsheets.profiles import ALWAYS_REQUIRED, STATUS_FIELDS, Meaning, Profile
 from tools.connectors.spreadsheets.tables import Cell, Table, cell, plain
 from tools.errors import InvalidInput
@@ -30,6 +30,7 @@ TIMES = ("placed_at", "delivered_at", "updated_at")
 ADDRESS = ("address", "address2", "city", "region", "postcode", "country")
 # Rows of one order that disagree on these are two orders, or two versions of one.
 AGREED = ("buyer_id", "total", "refunded", "currency", "status", "payment_status")
+LONG_NUMBER = re.compile(r"[1-9]\d{17,63}")
 ANSWERS = {
     **dict.fromkeys(["true", "yes", "y", "1", "是"], True),
     **dict.fromkeys(["false", "no", "n", "0", "否"], False),
@@ -59,6 +60,7 @@ class OrderFile:
         self._orders: dict[str | int, list[tuple[int, Sequence[Cell]]]] = {}
         self._refused: dict[str | int, Refused] = {}
         self._group(table, places)
+        self._refuse_zeroed_numbers()
 
     def __len__(self) -> int:
         return len(self._orders)
@@ -90,6 +92,14 @@ class OrderFile:
             if any(cell(value) != "" for value in row[width:]):
                 message = _("It has more cells than the header. Look for a stray separator.")
                 self._refused.setdefault(key, Refused(number, message))
+
+    def _refuse_zeroed_numbers(self) -> None:
+        """A spreadsheet may also write the digits that it lost as zeros, in every long number."""
+        long = [k for k in self._orders if isinstance(k, str) and LONG_NUMBER.fullmatch(k)]
+        if not any(int(key[SPREADSHEET_DIGITS:]) for key in long):
+            for key in long:
+                message = f"{self.headers['order_id']}: {rounded(key)}"
+                self._refused[key] = Refused(self._orders[key][0][0], message)
 
     def _cells(self, fields: Sequence[str]) -> Iterator[Cell]:
         indexes = [index for index, field in enumerate(self.headers) if field in fields]
