@@ -9,7 +9,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
-from tools import money, order_merging, reported_refunds
+from tools import bulk, money, order_merging, reported_refunds
 from tools.changes import settle_changes
 from tools.errors import InvalidInput
 from tools.models import ChangeStatus, Order, OrderChange, OrderStatus, Shop
@@ -101,18 +101,13 @@ def _store(shop: Shop, batch: Sequence[Record | Refused]) -> list[Stored | Refus
     results = _apply(shop, batch, _held_orders(shop, batch, lock=True))
     stored = [result for result in results if isinstance(result, Stored)]
     updates = [each for each in stored if each.outcome == Upserted.UPDATED and each.order.pk]
-    Order.objects.bulk_create(each.order for each in stored if each.outcome == Upserted.CREATED)
+    _insert(shop, [each.order for each in stored if each.outcome == Upserted.CREATED])
     if not updates:
         return results
 
     orders = {each.order.pk: each.order for each in updates}
-    # As an upsert this is one plain statement. `bulk_update` would build a CASE for every column.
-    Order.objects.bulk_create(
-        orders.values(),
-        update_conflicts=True,
-        unique_fields=["id"],
-        update_fields=["ceiling", *{name for each in updates for name in each.changed}],
-    )
+    columns = {"ceiling", *(name for each in updates for name in each.changed)}
+    bulk.update_rows(Order, orders.values(), columns)
     requests = OrderChange.objects.of(shop).filter(order__in=orders, status=ChangeStatus.REQUESTED)
     asked = set(requests.values_list("order_id", flat=True))
     for each in updates:
@@ -122,6 +117,16 @@ def _store(shop: Shop, batch: Sequence[Record | Refused]) -> list[Stored | Refus
             hold_for_reported_refund(each.order)
         recheck_refunds(each.order)
     return results
+
+
+def _insert(shop: Shop, orders: Sequence[Order]) -> None:
+    if not orders:
+        return
+    bulk.insert_rows(Order, orders)
+    inserted = Order.objects.of(shop).filter(key__in=[order.key for order in orders])
+    ids = dict(inserted.values_list("key", "pk"))
+    for order in orders:
+        order.pk, order._state.adding, order._state.db = ids[order.key], False, inserted.db
 
 
 def _held_orders(shop: Shop, batch: Sequence[Record | Refused], *, lock: bool) -> dict[str, Order]:

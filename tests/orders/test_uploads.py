@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
@@ -76,3 +77,19 @@ def test_the_sweep_restarts_a_lost_task_and_drops_a_forgotten_file(staff):
 
 def test_seeing_imports_does_not_allow_one():
     assert send(Staff.who_may("view_orderimport"), csv_file(plain_row())).status_code == 403
+
+
+@pytest.mark.browser
+def test_the_page_follows_the_worker(staff_page):
+    file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": csv_file(plain_row())}
+    staff_page.goto("/admin/tools/orderimport/")
+    staff_page.set_input_files("input[type=file]", file)
+    staff_page.get_by_role("progressbar").wait_for()
+    run_queued_tasks()
+
+    staff_page.get_by_role("button", name="Import these orders").click()
+    staff_page.get_by_role("progressbar").wait_for()
+    run_queued_tasks()
+
+    staff_page.get_by_role("link", name="See the orders").wait_for()
+    assert order().total == 100_00

@@ -1,0 +1,41 @@
+"""Writing many rows with one prepared statement.
+
+The ORM compiles each value of a bulk write separately, which is nearly half of a large import's
+work, and is done under SQLite's write lock.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model
+
+
+def insert_rows(model: type[Model], rows: Iterable[Model]) -> None:
+    """The rows do not learn their ids."""
+    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    marks = ", ".join(["%s"] * len(fields))
+    _execute(f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({marks})', fields, rows)
+
+
+def update_rows(model: type[Model], rows: Iterable[Model], names: set[str]) -> None:
+    fields = [field for field in model._meta.concrete_fields if field.name in names]
+    changes = ", ".join(f'"{field.column}" = %s' for field in fields)
+    key = model._meta.pk
+    sql = f'UPDATE "{model._meta.db_table}" SET {changes} WHERE "{key.column}" = %s'
+    _execute(sql, [*fields, key], rows)
+
+
+def _execute(sql: str, fields: Sequence[Any], rows: Iterable[Model]) -> None:
+    connection = connections[DEFAULT_DB_ALIAS]
+    values = [
+        [
+            value if type(value) in (int, str) else field.get_db_prep_save(value, connection)
+            for field in fields
+            for value in [getattr(row, field.attname)]
+        ]
+        for row in rows
+    ]
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, values)
