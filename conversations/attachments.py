@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from conversations.intake import open_session
 from conversations.models import Message, Role
+from conversations.outbox import publish_message
 from tools.models import Photo, Shop
 from tools.photos import read_photo, require_room_for_photo
 from tools.tickets import await_staff
@@ -33,10 +34,12 @@ def attach_photo(
             created_at=session.shop.now(),
             jpeg=jpeg,
         )
-        return Message.objects.create(
+        message = Message.objects.create(
             session=session,
             turn_number=session.accepted,
             role=Role.BUYER,
             photo=photo,
             created_at=session.last_active_at,
         )
+        publish_message(message)
+    return message

@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from conversations import replies
 from conversations.models import Message, Notice, Role, Session
+from conversations.outbox import publish_message
 from tools import tickets
 from tools.errors import Conflict
 from tools.models import Actor, Ticket, TicketStatus
@@ -82,7 +83,10 @@ def _announce(session: Session | None, name: str, notice: Notice) -> None:
 
 def _add_message(session: Session, **fields: str) -> None:
     now = timezone.now()
-    Message.objects.create(session=session, turn_number=session.accepted, created_at=now, **fields)
+    message = Message.objects.create(
+        session=session, turn_number=session.accepted, created_at=now, **fields
+    )
+    publish_message(message)
     # The buyer's next "yes" answers this message, and not a proposal from before it.
     session.offer, session.last_active_at = None, now
     session.save(update_fields=["offer", "last_active_at"])

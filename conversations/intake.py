@@ -13,10 +13,12 @@ from rest_framework.exceptions import Throttled
 
 from conversations import replies
 from conversations.confirmation import bare_answer
+from conversations.guests.codes import take_code
 from conversations.identity import Sender, keyed_hash
 from conversations.language import language_of, shop_language
 from conversations.memory import recollect
 from conversations.models import Action, Message, Role, Session, Turn, TurnStatus
+from conversations.outbox import publish_message
 from tools.errors import NotFound
 from tools.models import Proposal, Shop
 from tools.proposals import access_proposal
@@ -82,10 +84,7 @@ def accept_message(
 
     With `claim`, the turn comes back already running if nothing is ahead of it.
     """
-    proposal = None
-    if request.question is None:
-        named = request.confirm or request.decline or ""
-        proposal = access_proposal(shop=shop, buyer_id=sender.buyer_id, proposal_id=named)
+    proposal = _answered_proposal(shop, sender, request) if request.question is None else None
     wait = _seconds_over_rate(sender) if limited else None
 
     with transaction.atomic():
@@ -98,6 +97,16 @@ def accept_message(
         if wait or session.accepted - session.finished >= MAX_WAITING_TURNS:
             raise Throttled(wait or 1)
         return _append_turn(session, sender, request, proposal, claim)
+
+
+def _answered_proposal(shop: Shop, sender: Sender, request: ChatRequest) -> Proposal:
+    named, session_key = request.confirm or request.decline or "", ""
+    if not sender.buyer_id:
+        session_id = request.session_id or ""
+        session_key = access_session(shop=shop, buyer_id="", session_id=session_id).key
+    return access_proposal(
+        shop=shop, buyer_id=sender.buyer_id, proposal_id=named, session_key=session_key
+    )
 
 
 def _seconds_over_rate(sender: Sender) -> float | None:
@@ -118,7 +127,7 @@ def _lock_session(
 
     if proposal and not request.session_id:
         sessions = Session.objects.of(shop).select_for_update(no_key=True)
-        if session := sessions.filter(pk=proposal.session_key).first():
+        if session := sessions.filter(pk=proposal.session_key, buyer_id=sender.buyer_id).first():
             session.shop = shop
             return session
     session_id = request.session_id or _mint_session_id(sender, request)
@@ -155,15 +164,20 @@ def _append_turn(
         received_at=now,
         started_at=now if claim and idle else None,
     )
-    if proposal:
+    without_code = take_code(session, request.question or "")
+    if without_code:
+        turn.action = Action.VERIFY
+    elif proposal:
         turn.action = Action.CONFIRM if request.confirm else Action.DECLINE
         turn.answered_proposal = proposal
     elif not request.typed_ahead and (action := _typed_answer(session, request.question or "")):
         turn.action, turn.answered_proposal_id = action, session.offer_id
     turn.save()
-    turn.question = request.question or replies.say(f"{turn.action}_button", session.language)
+    turn.question = (
+        without_code or request.question or replies.say(f"{turn.action}_button", session.language)
+    )
     turn.claimed_here = turn.status == TurnStatus.RUNNING
-    Message.objects.create(
+    message = Message.objects.create(
         session=session,
         turn=turn,
         turn_number=turn.number,
@@ -171,6 +185,7 @@ def _append_turn(
         text=turn.question,
         created_at=now,
     )
+    publish_message(message)
     session.accepted, session.last_active_at, session.offer = turn.number, now, None
     session.save(update_fields=["accepted", "last_active_at", "offer", "language"])
     return turn

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from conversations import replies
 from conversations.citations import citations_in
 from conversations.models import Message, Role, Session
+from conversations.outbox import publish_message
 from tools.models import ActorKind, AuditEntry, RefundStatus, Shop
 
 # A payout's ups and downs are for staff, unless one takes back a "paid" that the buyer was told.
@@ -40,7 +41,7 @@ def tell_news(session: Session) -> None:
         for entry in entries:
             text = replies.news_text(entry, session.language)
             sources = [entry.refund.decision] if entry.refund else []
-            Message.objects.create(
+            message = Message.objects.create(
                 session=session,
                 turn_number=session.accepted,
                 role=Role.AGENT,
@@ -49,3 +50,4 @@ def tell_news(session: Session) -> None:
                 news=entry,
                 created_at=entry.created_at,
             )
+            publish_message(message)

@@ -14,6 +14,7 @@ from conversations.citations import citations_in
 from conversations.engines.base import Situation
 from conversations.memory import remember_soon
 from conversations.models import Action, Message, Role, Session, Trace, Turn, TurnStatus
+from conversations.outbox import publish_message
 from conversations.unanswered import note_if_unanswered
 from tools.models.orders import order_key
 from tools.proposals import decline_proposal
@@ -65,7 +66,9 @@ def _save(situation: Situation, answer: Answer) -> dict[str, Any]:
         # That took the session's lock, so no claim can come between this check and the reply.
         if reply is None:
             await_staff(shop=turn.shop, session_key=turn.session_id)
-        elif turn.action == Action.ASK and staff_hold(shop=turn.shop, session_key=turn.session_id):
+        elif turn.action in (Action.ASK, Action.VERIFY) and staff_hold(
+            shop=turn.shop, session_key=turn.session_id
+        ):
             raise TakenOver
         still_ours = Turn._base_manager.filter(
             pk=turn.pk, status=TurnStatus.RUNNING, started_at=turn.started_at
@@ -74,6 +77,7 @@ def _save(situation: Situation, answer: Answer) -> dict[str, Any]:
             Trace.objects.create(turn=turn, steps=steps)
             if reply:
                 reply.save()
+                publish_message(reply)
             note_if_unanswered(situation)
             count_tokens(turn, tracer.usage.prompt_tokens + tracer.usage.completion_tokens)
             remember_soon(turn)

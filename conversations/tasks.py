@@ -7,7 +7,8 @@ from django.utils import timezone
 from django_q.tasks import async_task
 
 from conversations import budgets, memory, news, turns
-from conversations.models import Session, Turn
+from conversations.guests import codes
+from conversations.models import GuestCode, Session, Turn
 from tools.models import Shop
 
 LOOK_BACK = timedelta(days=7)
@@ -24,6 +25,11 @@ def summarise(session_key: str) -> None:
         memory.remember(session)
 
 
+def mail_guest_code(code_id: int) -> None:
+    if code := GuestCode.objects.filter(pk=code_id).first():
+        codes.mail_code(code)
+
+
 def sweep() -> None:
     """Pick up the turns that a crash left behind, untold news and what is to be remembered."""
     now = timezone.now()
@@ -37,6 +43,7 @@ def sweep() -> None:
     for session in Session.objects.filter(key__in=recent.values("session_key")):
         news.tell_news(session)
     budgets.forget_old_counts()
+    codes.forget_old_codes()
 
     # A guest has no profile, so their session needs reading only once it outgrows the window.
     unread = Session.objects.filter(

@@ -18,6 +18,7 @@ TITLES = {
 }
 TONES = {"llm_call": "info", "llm_error": "bad", "tool_call": "good", "guard": "warn"}
 GUARDS = {
+    "guest_code": _("A guest's code"),
     "grounding": _("Unsupported claim"),
     "repetition": _("Repeated calls"),
     "arguments": _("Invented argument"),

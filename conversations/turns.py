@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Generator, Iterator
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -17,10 +18,12 @@ from conversations.engines.base import Situation
 from conversations.engines.choice import choose_engine
 from conversations.events import Event, Finished, TextAdded, TextReset
 from conversations.focus import Focus
+from conversations.guests import dialogue as guests
+from conversations.guests.codes import verified_order
 from conversations.intents import Intent
 from conversations.log_context import logging_under
 from conversations.memory import orders_last_discussed
-from conversations.models import Release, StopReason, Turn, TurnStatus
+from conversations.models import Action, Release, StopReason, Turn, TurnStatus
 from conversations.rollouts import release_for
 from conversations.saving import save_turn
 from conversations.tracing import Tracer
@@ -120,7 +123,13 @@ def _run(turn: Turn, stream: bool, release: Release | None) -> Iterator[Event]:
     situation = Situation(
         turn=turn,
         release=release or release_for(session),
-        ctx=ToolContext(turn.shop, session.buyer_id, session.key, session.language),
+        ctx=ToolContext(
+            turn.shop,
+            session.buyer_id,
+            session.key,
+            session.language,
+            guest_order=verified_order(session),
+        ),
         question=turn.question,
         reading=Reading(Intent.OTHER),
         focus=Focus.model_validate(session.focus),
@@ -144,14 +153,19 @@ def _answer(situation: Situation) -> Generator[Event, None, Answer]:
     if proposal := turn.answered_proposal:
         situation.reading = Reading(confirmation.INTENTS[proposal.kind])
         situation.focus.take_up(None)
+        if guests.is_shut_out(situation, proposal):
+            return guests.ask_to_verify_again(situation)
         return confirmation.answer_proposal(turn, proposal, situation.tracer)
 
-    situation.reading = understand(
-        turn.question,
-        focus=situation.focus,
-        ctx=situation.ctx,
-        last_time=lambda: orders_last_discussed(turn.session),
-    )
+    # A message about a code leaves the focus on the request that the code is for.
+    wanted_again = guests.code_wanted_again(situation)
+    if turn.action != Action.VERIFY and not wanted_again:
+        situation.reading = understand(
+            turn.question,
+            focus=situation.focus,
+            ctx=situation.ctx,
+            last_time=lambda: orders_last_discussed(turn.session),
+        )
     gave_contact = handoff.keep_contact(situation)
     if staff_hold(shop=turn.shop, session_key=turn.session_id):
         return WITH_STAFF
@@ -161,7 +175,20 @@ def _answer(situation: Situation) -> Generator[Event, None, Answer]:
         # A confirmation is safe to repeat. A question may already have run a tool that writes.
         situation.tracer.add("llm_error", kind="interrupted", message="Its process stopped.")
         return apologise(situation.language, StopReason.MODEL_ERROR)
+    if turn.action == Action.VERIFY:
+        return guests.refuse_code(situation) or (yield from _answer_verified_guest(situation))
+    if wanted_again:
+        return guests.send_again(situation, wanted_again)
     if answer := confirmation.react(turn, situation.reading, situation.tracer):
+        return answer
+    if answer := guests.offer_code(situation):
         return answer
     answer = yield from run_agent(situation, choose_engine(situation))
     return handoff.add_next_steps(situation, answer)
+
+
+def _answer_verified_guest(situation: Situation) -> Generator[Event, None, Answer]:
+    welcome = guests.take_up_request(situation) + "\n\n"
+    yield TextAdded(welcome)
+    answer = yield from run_agent(situation, choose_engine(situation))
+    return handoff.add_next_steps(situation, replace(answer, text=welcome + answer.text))

@@ -42,6 +42,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("conversations.Buyer", "badge"),
             Entry("tools.OrderImport", "upload_file"),
             Entry("tools.InboundDelivery", "sync_alt"),
+            Entry("tools.OutboundEvent", "webhook"),
             Entry("tools.StockItem", "inventory_2"),
             Entry("policies.PolicyVersion", "policy", _("Policies")),
             Entry("conversations.UnansweredQuestion", "help"),

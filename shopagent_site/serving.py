@@ -1,4 +1,4 @@
-"""What `serve` and `demo` run: the web server and both task queues, under one supervisor."""
+"""What `serve` and `demo` run: the web server and the task queues, under one supervisor."""
 
 import ipaddress
 import os
@@ -44,6 +44,9 @@ def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> N
             "slow task queue", qcluster, environment | {"Q_CLUSTER_NAME": "slow"}, _has_slow_task
         ),
     ]
+    if settings.SHOPAGENT_EVENTS_URL or settings.EMAIL_HOST:
+        outbound = environment | {"Q_CLUSTER_NAME": "outbound"}
+        queues.append(Child("outbound task queue", qcluster, outbound))
     with Supervisor([web, *queues], grace=grace) as supervisor:
         # The queues start second: tasks can wait a moment, and the web server gets the CPU.
         with web.starting():

@@ -53,6 +53,11 @@ SHOPAGENT_STRIPE_KEY = env.text("SHOPAGENT_STRIPE_KEY")
 SHOPAGENT_STRIPE_URL = env.text("SHOPAGENT_STRIPE_URL", "https://api.stripe.com")
 SHOPAGENT_STRIPE_WEBHOOK_SECRET = env.text("SHOPAGENT_STRIPE_WEBHOOK_SECRET")
 
+# The shop's own system
+
+SHOPAGENT_EVENTS_URL = env.events_endpoint()
+SHOPAGENT_TOOLS = env.text("SHOPAGENT_TOOLS").removesuffix(".py")
+
 # Mail. Without a server `EMAIL_HOST` is empty, and nothing is sent.
 
 EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = (
@@ -274,6 +279,8 @@ Q_CLUSTER = {
     "ALT_CLUSTERS": {
         # Evals, imports and embeddings queue here, where they cannot hold up a chat or a payout.
         "slow": {"workers": 1, "timeout": 3600, "retry": 4 * 3600, "poll": 1, "scheduler": False},
+        # Events and guests' codes wait on other people's servers, which may hang.
+        "outbound": {"workers": 2, "scheduler": False},
     },
 }
 

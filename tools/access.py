@@ -1,6 +1,6 @@
 """Fetching and authorizing in one step. What is somebody else's looks like what is missing."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from tools.errors import NotFound
@@ -14,6 +14,13 @@ def buyer_orders(*, shop: Shop, buyer_id: str) -> QuerySet[Order]:
     # Imported orders may have no buyer id, and neither has a guest.
     orders = Order.objects.of(shop)
     return orders.filter(buyer_id=buyer_id) if buyer_id else orders.none()
+
+
+def same_buyer(order: Order) -> Q:
+    """Matches the refunds of an order's buyer. One with no id is known by their e-mail address."""
+    if order.buyer_id:
+        return Q(buyer_id=order.buyer_id)
+    return Q(buyer_id="", order__email__iexact=order.email) if order.email else Q(order=order)
 
 
 def find_order(orders: QuerySet[Order], *, shop: Shop, order_id: str) -> Order:

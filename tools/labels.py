@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 TONES = {
     **dict.fromkeys(["unmapped", "previewed"], "warn"),
     **dict.fromkeys(["checking", "importing", "queued"], "info"),
-    **dict.fromkeys(["imported", "created", "updated"], "good"),
+    **dict.fromkeys(["imported", "created", "updated", "accepted"], "good"),
     **{"running": "info", "finished": "good", "passed": "good", "error": "warn"},
     **dict.fromkeys(["in_review", "approved", "requested", "open", "max_steps"], "warn"),
     **dict.fromkeys(["awaiting_return", "awaiting_cancellation", "paying", "pending"], "info"),
@@ -50,6 +50,7 @@ ACTIONS = {
     "handed_back": _("Handed back"),
     "closed": _("Closed"),
     "settings_changed": _("Settings changed"),
+    "event_resent": _("Event resent"),
     "key_created": _("API key created"),
     "key_revoked": _("API key revoked"),
     "buyer_forgotten": _("A buyer's memory erased"),

@@ -45,9 +45,13 @@ class Outcome:
     refusal: NotEligible | None = None
 
 
-def access_proposal(*, shop: Shop, buyer_id: str, proposal_id: UUID | str) -> Proposal:
+def access_proposal(
+    *, shop: Shop, buyer_id: str, proposal_id: UUID | str, session_key: str = ""
+) -> Proposal:
+    """A guest has no id, and only the proposals of their own session."""
+    own = {"buyer_id": buyer_id} if buyer_id else {"session_key": session_key}
     try:
-        proposal = Proposal.objects.of(shop).get(pk=UUID(str(proposal_id)), buyer_id=buyer_id)
+        proposal = Proposal.objects.of(shop).get(pk=UUID(str(proposal_id)), **own)
     except (ValueError, Proposal.DoesNotExist):
         raise NotFound(_("There is no such proposal.")) from None
     proposal.shop = shop

@@ -3,13 +3,14 @@
 from datetime import datetime, time
 from decimal import Decimal
 
-from django.db.models import Q, Sum
+from django.db.models import Sum
 from django.utils.translation import gettext as _
 
 from policies.models import PolicyVersion
 from policies.rules import Rules
 from policies.versions import version_for_order
 from tools import eligibility, money, pricing
+from tools.access import same_buyer
 from tools.decisions import Decision, RefundRequest, Review
 from tools.eligibility import SELLER_FAULTS
 from tools.errors import NotEligible
@@ -203,7 +204,7 @@ class _Quote:
             .exclude(status__in=RELEASED)
             .aggregate(
                 shop=Sum("amount", default=0),
-                buyer=Sum("amount", default=0, filter=Q(buyer_id=order.buyer_id)),
+                buyer=Sum("amount", default=0, filter=same_buyer(order)),
             )
         )
         room = {

@@ -55,8 +55,16 @@ class ToolContext:
     language: str = "en"
     # The order under discussion, which a ticket is linked to.
     current_order_id: str | None = None
+    # The one order that a guest has proved to be theirs.
+    guest_order: Order | None = None
+
+    @property
+    def is_anonymous(self) -> bool:
+        return not self.buyer_id and self.guest_order is None
 
     def orders(self) -> QuerySet[Order]:
+        if self.guest_order:
+            return Order.objects.of(self.shop).filter(pk=self.guest_order.pk)
         return buyer_orders(shop=self.shop, buyer_id=self.buyer_id)
 
     def order(self, order_id: str) -> Order:
@@ -74,6 +82,22 @@ class Tool:
     needs_buyer: bool
     timeout: float
     local: bool
+    verified_guests: bool = False
+
+    @property
+    def shipped(self) -> bool:
+        return self.handler.__module__.startswith("tools.catalog.")
+
+    def admits(self, ctx: ToolContext) -> bool:
+        if ctx.buyer_id or not self.needs_buyer:
+            return True
+        # A shop's tool may look things up by `buyer_id`, which is the same for all guests.
+        return not ctx.is_anonymous and (self.shipped or self.verified_guests)
+
+    def is_left_to_staff(self, shop: Shop) -> bool:
+        # A shop's tool writes to systems of which a sandbox has no copy.
+        escapes = not shop.is_live and not self.shipped
+        return self.writes and (escapes or (shop.mode == Mode.READ_ONLY and not self.any_mode))
 
     @cached_property
     def schema(self) -> dict[str, Any]:
@@ -94,6 +118,7 @@ def tool(
     writes: bool = False,
     any_mode: bool = False,
     needs_buyer: bool = True,
+    verified_guests: bool = False,
     timeout: float = 5,
     local: bool = False,
 ) -> Callable[[Handler[Args]], Handler[Args]]:
@@ -108,7 +133,16 @@ def tool(
         if name in TOOLS:
             raise ValueError(f"There is already a tool named {name}.")
         TOOLS[name] = Tool(
-            name, description, args, handler, writes, any_mode, needs_buyer, timeout, local
+            name,
+            description,
+            args,
+            handler,
+            writes,
+            any_mode,
+            needs_buyer,
+            timeout,
+            local,
+            verified_guests,
         )
         return handler
 
@@ -130,7 +164,7 @@ def run_tool(
     except ValidationError as error:
         code = VALIDATION_CODES.get(error.errors()[0]["type"], ErrorCode.BAD_TYPE)
         return ToolResult.failure(code, describe(error))
-    if tool.needs_buyer and not ctx.buyer_id:
+    if not tool.admits(ctx):
         return ToolResult.failure(ErrorCode.LOGIN_REQUIRED, "The buyer is not signed in.")
 
     result = _attempt(tool, ctx, args)
@@ -141,10 +175,13 @@ def run_tool(
 
 def _attempt(tool: Tool, ctx: ToolContext, args: ToolArgs) -> ToolResult:
     try:
-        if tool.writes and not tool.any_mode and ctx.shop.mode == Mode.READ_ONLY:
+        if tool.is_left_to_staff(ctx.shop):
             return _pass_to_staff(tool, ctx, args)
         run = run_watched if tool.local else run_in_thread
-        return run(lambda: tool.handler(ctx, args), tool.timeout)
+        result = run(lambda: tool.handler(ctx, args), tool.timeout)
+        if not isinstance(result, ToolResult) or not isinstance(result.data, dict):
+            raise TypeError("A tool must return a ToolResult that holds a dict.")
+        return result
     except (NotFound, NotEligible, InvalidInput) as refusal:
         return ToolResult.failure(REFUSAL_CODES[type(refusal)], str(refusal), **refusal.facts)
     except TimeoutError:

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from tools import inbound, payouts, refunds, uploads
+from tools import inbound, outbox, payouts, refunds, uploads
 from tools.discrepancies import flag
 from tools.models import (
     DiscrepancyKind,
@@ -81,3 +81,11 @@ def process_delivery(delivery_id: int) -> None:
 def sweep_imports() -> None:
     uploads.sweep_uploads()
     inbound.sweep_deliveries()
+
+
+def send_events() -> None:
+    outbox.send_due()
+
+
+def sweep_events() -> None:
+    outbox.sweep()

@@ -20,6 +20,7 @@ GROUPS = {
     "proposals": _("Quotes and confirmations"),
     "refusals": _("Refusals"),
     "progress": _("Progress and news"),
+    "guests": _("Guests' codes"),
     "buttons": _("Buttons"),
 }
 AS_WRITTEN = '<div style="white-space: pre-line; max-width: 36rem">{}</div>'

@@ -93,7 +93,12 @@ class Migration(migrations.Migration):
                 (
                     "action",
                     models.CharField(
-                        choices=[("ask", "Ask"), ("confirm", "Confirm"), ("decline", "Decline")],
+                        choices=[
+                            ("ask", "Ask"),
+                            ("confirm", "Confirm"),
+                            ("decline", "Decline"),
+                            ("verify", "Verify"),
+                        ],
                         default="ask",
                         max_length=8,
                     ),
@@ -391,6 +396,44 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "session",
                 "verbose_name_plural": "sessions",
+            },
+        ),
+        migrations.CreateModel(
+            name="GuestCode",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sender", models.CharField(db_index=True, max_length=32)),
+                ("order_key", models.CharField(db_index=True, max_length=64)),
+                ("created_at", models.DateTimeField(db_index=True)),
+                ("mailbox", models.CharField(blank=True, db_index=True, max_length=32)),
+                ("digest", models.CharField(blank=True, max_length=32)),
+                ("attempts", models.PositiveSmallIntegerField(default=0)),
+                ("verified_at", models.DateTimeField(null=True)),
+                (
+                    "order",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tools.order",
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="guest_codes",
+                        to="conversations.session",
+                    ),
+                ),
+            ],
+            options={
+                "default_permissions": (),
             },
         ),
         migrations.CreateModel(

@@ -1,4 +1,5 @@
 from conversations.models.buyers import Buyer
+from conversations.models.guests import GuestCode
 from conversations.models.intent_examples import IntentExample
 from conversations.models.releases import Release, Rollout, RolloutKind
 from conversations.models.replies import ReplyWording, UnansweredQuestion
@@ -21,6 +22,7 @@ __all__ = [
     "Action",
     "Awaiting",
     "Buyer",
+    "GuestCode",
     "IntentExample",
     "Message",
     "Notice",

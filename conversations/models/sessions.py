@@ -60,4 +60,5 @@ class Session(ShopOwned):
         ]
 
     def __str__(self) -> str:
-        return self.public_id
+        # Whoever knows all of a guest's can write in it, and act on an order that they verified.
+        return self.public_id if self.buyer_id else f"{self.public_id[:12]}…"

@@ -15,6 +15,8 @@ class Action(models.TextChoices):
     ASK = "ask"
     CONFIRM = "confirm"
     DECLINE = "decline"
+    # A guest has typed a one-time code.
+    VERIFY = "verify"
 
 
 class TurnStatus(models.TextChoices):

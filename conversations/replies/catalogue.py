@@ -13,7 +13,9 @@ from conversations.grounding import cited_ids
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # Without these a buyer would not know what they confirm, or could not act on the reply.
-ESSENTIAL = frozenset({"amount", "address", "terms", "items", "orders", "passage", "citation"})
+ESSENTIAL = frozenset(
+    {"amount", "address", "terms", "items", "orders", "passage", "citation", "code"}
+)
 
 
 @dataclass(frozen=True)

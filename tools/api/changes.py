@@ -1,5 +1,4 @@
 from collections.abc import Callable
-from typing import Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
@@ -10,22 +9,12 @@ from rest_framework.response import Response
 from tools.api.access import ScopedView
 from tools.api.pagination import page
 from tools.api.refunds import ActionBody
+from tools.bodies import change_body
 from tools.models import ChangeStatus, OrderChange, Scope
 
 
 class ChangeFilter(BaseModel):
     status: ChangeStatus | None = None
-
-
-def change_body(change: OrderChange) -> dict[str, Any]:
-    return {
-        "id": str(change.pk),
-        "order_id": change.order.number,
-        "kind": change.kind,
-        "address": change.address or None,
-        "status": change.status,
-        "created_at": change.created_at.isoformat(),
-    }
 
 
 class ChangeListView(ScopedView):

@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from tools import money, refunds, settlement
 from tools.api.access import ScopedView
 from tools.api.pagination import page
+from tools.bodies import refund_body
 from tools.models import Refund, RefundStatus, Scope
 from tools.order_data import Amount
 from tools.orders import checked_key
@@ -27,21 +28,6 @@ class ActionBody(BaseModel, extra="forbid", str_strip_whitespace=True):
 
 class ApprovalBody(ActionBody):
     amount: Amount | None = None
-
-
-def refund_body(refund: Refund) -> dict[str, Any]:
-    return {
-        "id": str(refund.pk),
-        "order_id": refund.order.number,
-        "amount": money.decimal_string(refund.amount, refund.currency),
-        "currency": refund.currency,
-        "status": refund.status,
-        "reason_code": refund.reason_code,
-        "needs_return": refund.needs_return,
-        "return_tracking": refund.return_tracking,
-        "reference": refund.payout_reference,
-        "created_at": refund.created_at.isoformat(),
-    }
 
 
 class RefundListView(ScopedView):

@@ -10,6 +10,7 @@ from tools.models.imports import (
 )
 from tools.models.keys import ApiKey, Scope
 from tools.models.orders import Order, OrderStatus, StockItem
+from tools.models.outbox import OutboundEvent, OutboundStatus
 from tools.models.payouts import Discrepancy, DiscrepancyKind, Payout, PayoutStatus
 from tools.models.photos import Photo
 from tools.models.proposals import (
@@ -41,6 +42,8 @@ __all__ = [
     "OrderChange",
     "OrderImport",
     "OrderStatus",
+    "OutboundEvent",
+    "OutboundStatus",
     "Payout",
     "PayoutStatus",
     "Photo",

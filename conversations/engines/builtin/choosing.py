@@ -1,6 +1,7 @@
 """Getting to the order that the buyer means, without ever guessing."""
 
 from conversations.engines.builtin.draft import Draft, Refused
+from conversations.engines.builtin.refusals import ask_to_sign_in
 from conversations.focus import Request
 from conversations.intents import Topic
 from conversations.replies import phrases
@@ -33,8 +34,8 @@ def ask_which_order(draft: Draft, request: Request) -> Request:
         return request
     if may_be_policy(request, draft.reading):
         draft.cite(policy_call(request), asked=request.topic == Topic.NOT_RECEIVED)
-    if not draft.situation.ctx.buyer_id:
-        draft.say("sign_in")
+    if draft.situation.ctx.is_anonymous:
+        ask_to_sign_in(draft, request)
         return request
     recent = draft.facts(list_call())
     if not recent["orders"]:

@@ -2,8 +2,10 @@
 
 from conversations.engines.builtin.draft import Draft, Refused
 from conversations.focus import Request
+from conversations.guests import codes
 from conversations.intents import Topic
 from conversations.replies.proposals import refusal_text
+from conversations.understanding.reading import is_about_an_order
 from tools.results import ErrorCode
 
 FAULTS: dict[ErrorCode | None, str] = {
@@ -23,7 +25,7 @@ def explain(draft: Draft, request: Request, refused: Refused) -> None:
         case ErrorCode.NOT_ELIGIBLE:
             _explain_rule(draft, request, refused)
         case ErrorCode.LOGIN_REQUIRED:
-            draft.say("sign_in")
+            ask_to_sign_in(draft, request)
         case ErrorCode.NOT_FOUND:
             draft.say("order_not_found", order=refused.order_id)
             draft.failed = True
@@ -31,6 +33,15 @@ def explain(draft: Draft, request: Request, refused: Refused) -> None:
             draft.say(FAULTS.get(error, "bad_details"))
             draft.failed = True
             draft.wants_person |= error in FAULTS
+
+
+def ask_to_sign_in(draft: Draft, request: Request) -> None:
+    if not codes.are_offered(draft.shop, draft.situation.ctx.buyer_id):
+        draft.say("sign_in")
+        return
+    draft.say("sign_in_or_name_order")
+    if is_about_an_order(request):
+        draft.ask_for("order", request.but(order_ids=()))
 
 
 def _explain_rule(draft: Draft, request: Request, refused: Refused) -> None:

@@ -10,12 +10,17 @@ from collections.abc import Callable
 from typing import Any
 
 from conversations.engines.base import Exchange, Observation, Situation
+from conversations.guests import codes
 from conversations.models import Role
 from conversations.placeholders import Placeholders
 
 Message = dict[str, Any]
 
 LANGUAGES = {"zh": "Simplified Chinese (简体中文)", "en": "English"}
+GUEST_CODES = (
+    "To reach an order without signing in, the buyer sends its number in this chat. "
+    "The server then mails and checks a code; you cannot."
+)
 JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
 
 
@@ -72,8 +77,12 @@ def _facts(situation: Situation, hidden: Placeholders) -> str:
         f"Today: {shop.day_of(shop.now()).isoformat()}",
         f"Reply in: {LANGUAGES[situation.language]}",
     ]
-    if not situation.ctx.buyer_id:
+    if situation.ctx.is_anonymous:
         lines.append("The buyer is not signed in.")
+    elif situation.ctx.guest_order:
+        lines.append("The buyer is a guest, who has proved one order theirs and can use no other.")
+    if codes.are_offered(shop, situation.ctx.buyer_id):
+        lines.append(GUEST_CODES)
     if order_id := situation.focus.order_id:
         lines.append(f"Order under discussion: {_json(json.dumps(order_id), hidden)}")
     lines += [_lookup(seen, hidden) for seen in situation.prefetched]
