@@ -38,7 +38,8 @@ HIDDEN = "•" * DIGITS
 TYPED_CODE = re.compile(r"(?<!\d)\d{4}[\s-]?\d{4}(?!\d)")
 # What stands beside the digits of an order, a parcel, a phone number or an e-mail address.
 LEADS_ELSEWHERE = re.compile(
-    r"(?:(?:order(?: number| no\.?| id)?|单号?|phone|电话|手机号?)[ :：是为]{0,3}|[a-z#+]|[\d)][ -])$",
+    r"(?:(?:order(?: number| no\.?| id)?|单号?|phone|电话|手机号?)[ :：是为]{0,3}"
+    r"|[a-z#+]|[\d)][ -])$",
     re.IGNORECASE,
 )
 GOES_ON = re.compile(r"[A-Za-z@]|[ -]\d")

@@ -49,7 +49,10 @@ def test_the_example_is_a_new_release_and_answers_a_buyer(transactional_db, load
     reply = chat.say("How long is my kettle's warranty?")
 
     assert reply["answer"] == "It has 24 months of warranty."
-    assert trace_steps(reply, "tool_call")[-1]["result"] == {"order_id": "A1", "months": 24}
+    assert trace_steps(reply, "tool_call")[-1]["result"] == {
+        "order_id": "A1",
+        "warranty": "24 months",
+    }
     assert current_rollout().live.tools == [*before.tools, "check_warranty"]
     assert check_warranty(buyer="B2").error == check_warranty(sku="X").error == "not_found"
     assert check_warranty(colour="red").error == "unknown_argument"

@@ -267,6 +267,62 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="OutboundEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("webhook_id", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                ("type", models.CharField(max_length=32, verbose_name="type")),
+                ("data", models.JSONField()),
+                (
+                    "buyer_id",
+                    models.CharField(
+                        blank=True, db_index=True, max_length=128, verbose_name="buyer"
+                    ),
+                ),
+                ("session_key", models.CharField(blank=True, db_index=True, max_length=32)),
+                ("order_key", models.CharField(blank=True, db_index=True, max_length=64)),
+                ("created_at", models.DateTimeField(db_index=True, verbose_name="time")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("queued", "To be sent"),
+                            ("accepted", "Accepted"),
+                            ("failed", "Given up"),
+                        ],
+                        default="queued",
+                        max_length=8,
+                        verbose_name="status",
+                    ),
+                ),
+                ("attempts", models.JSONField(default=list)),
+                ("next_attempt_at", models.DateTimeField()),
+                ("give_up_at", models.DateTimeField()),
+                ("blocks_until", models.DateTimeField(null=True)),
+            ],
+            options={
+                "verbose_name": "outgoing event",
+                "verbose_name_plural": "outgoing events",
+                "permissions": [("resend_outboundevent", "Can resend an outgoing event")],
+                "default_permissions": ("view",),
+                "indexes": [
+                    models.Index(
+                        fields=["status", "next_attempt_at"], name="tools_outbo_status_d4bfc6_idx"
+                    ),
+                    models.Index(
+                        condition=models.Q(("blocks_until__isnull", False)),
+                        fields=["blocks_until"],
+                        name="events_that_block",
+                    ),
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="Proposal",
             fields=[
                 (
