@@ -63,7 +63,7 @@ def propose(*, order: Order, session_key: str, kind: str, request: dict[str, Any
     now = order.shop.now()
     _decision, terms = _price(order, kind, request, asked_at=now)
     with transaction.atomic():
-        _void(order, session_key=session_key)
+        void_proposals(order, session_key=session_key)
         return Proposal.objects.create(
             shop=order.shop,
             order=order,
@@ -104,7 +104,7 @@ def confirm_proposal(proposal: Proposal) -> Outcome:
 
     _set_status(proposal, ProposalStatus.CONFIRMED)
     # The same request from a second tab must not become a second refund.
-    _void(order, kind=proposal.kind)
+    void_proposals(order, kind=proposal.kind)
     return _carry_out(proposal, order, decision)
 
 
@@ -180,5 +180,5 @@ def _set_status(proposal: Proposal, status: str) -> None:
     proposal.save(update_fields=["status"])
 
 
-def _void(order: Order, **which: str) -> None:
+def void_proposals(order: Order, **which: str) -> None:
     order.proposals.filter(status=ProposalStatus.OPEN, **which).update(status=ProposalStatus.VOID)

@@ -10,7 +10,8 @@ from tools import audit
 from tools.access import lock_order
 from tools.decisions import Decision, RefundRequest
 from tools.errors import Conflict, NotFound
-from tools.models import Actor, Order, Refund, Ticket
+from tools.models import Actor, Order, ProposalKind, Refund, Ticket
+from tools.proposals import void_proposals
 from tools.quotes import quote_refund
 from tools.refunds import start_refund
 from tools.shops import lock_shop
@@ -48,6 +49,8 @@ def start_previewed_refund(
         raise Conflict(_("The figures have changed, so nothing was done. Check them again."))
     session_key = ticket.session_key if ticket else ""
     refund = start_refund(order=order, request=request, staff=actor, session_key=session_key)
+    # The buyer may have a proposal for the same goods on screen. It must not become a second one.
+    void_proposals(order, kind=ProposalKind.REFUND)
     if ticket:
         ticket.orders.add(order)
         audit.record(ticket, "refund_started", actor=actor, refund=str(refund))

@@ -20,7 +20,7 @@ from conversations.models import Message
 from tools import tickets
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import Operation, staff, while_in
-from tools.admin.paging import PAGE_SIZE, Tab, whole_number
+from tools.admin.paging import MAX_COUNT, PAGE_SIZE, Tab, whole_number
 from tools.errors import ShopError
 from tools.models import AuditEntry, Ticket, TicketStatus
 from tools.models.orders import order_key
@@ -143,10 +143,10 @@ class InboxAdmin(DeskAdmin):
 
     def pulse_view(self, request: HttpRequest) -> HttpResponse:
         """A value that changes when an open page is out of date, and with each minute."""
-        unfinished = Ticket.objects.filter(status__in=tickets.UNFINISHED).order_by("pk")
+        unfinished = Ticket.objects.filter(status__in=tickets.UNFINISHED).order_by("-pk")
         state: list[object] = [
             f"{timezone.now():%H:%M}",
-            *unfinished.values_list("pk", "assignee", "urgency", "waiting_since"),
+            *unfinished.values_list("pk", "assignee", "urgency", "waiting_since")[:MAX_COUNT],
         ]
         if "ticket" in request.GET:
             in_session = self.subject(request, request.GET["ticket"]).session_key

@@ -2,7 +2,7 @@ import pytest
 
 from tests.admin.staff import Staff, url_of
 from tests.chat import Chat
-from tests.factories import days_ago, line, make_order
+from tests.factories import days_ago, line, make_order, propose_refund
 from tools.models import Refund, Ticket
 
 ONE_MUG = {"quantity:MUG": 1, "reason_code": "changed_mind"}
@@ -45,6 +45,15 @@ def test_a_double_click_starts_one_refund(staff, order):
     submit(staff, order, start=seen)
 
     assert "The figures have changed" in submit(staff, order, start=seen).text
+    assert Refund.objects.count() == 1
+
+
+def test_the_buyers_open_proposal_cannot_repeat_it(staff, chat, order):
+    proposal = propose_refund(items=[{"sku": "MUG", "quantity": 1}])
+    submit(staff, order, start=stamp(staff, order))
+
+    chat.send(confirm=str(proposal.pk))
+
     assert Refund.objects.count() == 1
 
 

@@ -85,6 +85,15 @@ def test_when_staff_are_back(shop, hours, now, back):
     assert (opens and f"{opens:%a %d %H:%M}") == back
 
 
+def test_a_summary_says_what_led_to_the_handoff_once(chat):
+    for text in ("Hello", "Do you sell gift cards?", "What about vouchers?", PERSON, PERSON):
+        chat.say(text)
+
+    assert Ticket.objects.get().summary == (
+        f"Do you sell gift cards? / What about vouchers? / {PERSON}"
+    )
+
+
 def test_a_request_in_read_only_mode_reads_well(shop):
     set_mode(shop=shop, mode="read_only", actor=STAFF)
     make_order(lines=[line("K1", "50.00", 2, title="Kettle")])

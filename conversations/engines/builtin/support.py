@@ -3,6 +3,7 @@
 from conversations.engines.builtin.draft import Draft
 from conversations.focus import Request
 from conversations.intents import Intent, Topic
+from conversations.models import Role
 from conversations.replies.rendering import lines
 from conversations.understanding.follow_ups import COURTESIES, LOOKUPS, NO_REQUEST
 from conversations.understanding.prefetch import may_be_policy, policy_call
@@ -12,10 +13,12 @@ from conversations.understanding.terms import read_terms
 from tools.models import ChangeStatus, Urgency
 from tools.refunds import BEFORE_PAYING
 from tools.results import ToolCall
+from tools.tickets import unfinished_ticket
 
 FEW_LEFT = 5
 MAX_QUERY = 200
 MAX_SUMMARY = 2000
+MESSAGES_IN_SUMMARY = 2
 STARTERS = (Topic.TRACK_SHIPPING, Topic.REFUND, Topic.LIST_ORDERS)
 
 
@@ -100,10 +103,10 @@ def check_stock(draft: Draft, request: Request) -> None:
 def hand_off(draft: Draft, request: Request) -> None:
     if draft.done("ticket_id"):
         return
-    summary = request.words or draft.situation.question
-    upset = draft.reading.upset or read_terms(summary).affirms("anger")
+    words = request.words or draft.situation.question
+    upset = draft.reading.upset or read_terms(words).affirms("anger")
     urgency = {"urgency": Urgency.HIGH} if upset else {}
-    draft.call("handoff_to_human", summary=summary[:MAX_SUMMARY], **urgency)
+    draft.call("handoff_to_human", summary=_summary(draft, words)[-MAX_SUMMARY:], **urgency)
 
 
 def hear_complaint(draft: Draft, request: Request) -> None:
@@ -127,6 +130,17 @@ def chat(draft: Draft, request: Request) -> None:
     if request.topic == Topic.GREETING and draft.situation.ctx.buyer_id:
         for topic in STARTERS:
             draft.button(Request(topic=topic, said=(draft.word(f"{topic}_button"),)))
+
+
+def _summary(draft: Draft, words: str) -> str:
+    """Asking for a person says little, so a new ticket also gets the messages that led to it."""
+    situation, ctx = draft.situation, draft.situation.ctx
+    if unfinished_ticket(shop=ctx.shop, session_key=ctx.session_key):
+        return words
+    earlier = [said.text for said in situation.history if said.role == Role.BUYER]
+    led_to_it = [text for text in earlier[-MESSAGES_IN_SUMMARY:] if text not in words]
+    asked = situation.question if words in situation.question else words
+    return " / ".join([*led_to_it, asked])
 
 
 def _talks_shop(request: Request) -> bool:
