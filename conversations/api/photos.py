@@ -41,7 +41,7 @@ class PhotoUploadView(SignedInView):
             shop=shop,
             buyer_id=self.buyer_id,
             session_id=PhotoAddress(session_id=session_id).session_id,
-            language=get_language()[:2],
+            language=(get_language() or "en")[:2],
             file=request.stream or BytesIO(),
         )
         return Response(message_body(message, shop), status=201)

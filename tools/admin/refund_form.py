@@ -55,7 +55,7 @@ class NewRefundForm(forms.Form):
 
     def request(self) -> RefundRequest:
         chosen = {name: self.cleaned_data[name] for name in self.base_fields}
-        return RefundRequest(items=self._items(), language=get_language()[:2], **chosen)
+        return RefundRequest(items=self._items(), language=(get_language() or "en")[:2], **chosen)
 
     def _items(self) -> list[WantedItem]:
         return [
