@@ -50,6 +50,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("conversations.IntentExample", "school"),
             Entry("conversations.TokenCount", "neurology", _("Model")),
             Entry("conversations.ReplyWording", "chat"),
+            Entry("conversations.WidgetSettings", "widgets"),
             Entry("tools.Shop", "storefront", _("Shop settings")),
         ],
     ),

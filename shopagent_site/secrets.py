@@ -18,3 +18,12 @@ def stored_secret(data_dir: Path, name: str) -> str:
             with suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def replace_secret(data_dir: Path, name: str, secret: str) -> None:
+    """Another database may depend on the secret that is there, so it is kept as `NAME.old`."""
+    path = data_dir / "secrets" / name
+    if stored_secret(data_dir, name) != secret:
+        path.replace(path.with_suffix(".old"))
+        path.touch(mode=0o600)
+        path.write_text(secret)

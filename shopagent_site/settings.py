@@ -101,11 +101,9 @@ if BEHIND_TLS:
 SESSION_COOKIE_NAME = "shopagent_demo" if SHOPAGENT_DEMO else "shopagent"
 
 # Only what the widget calls. It sends a token and never a cookie, so any origin is safe to allow.
+# Staff can narrow that on the widget's page.
 CORS_URLS_REGEX = r"^/api/(chat|chat/stream|sessions/.+|photos/.+|policies/search)$"
-CORS_ALLOWED_ORIGINS = [
-    env.origin("SHOPAGENT_ALLOWED_ORIGINS", url) for url in env.words("SHOPAGENT_ALLOWED_ORIGINS")
-]
-CORS_ALLOW_ALL_ORIGINS = not CORS_ALLOWED_ORIGINS
+CORS_ALLOW_ALL_ORIGINS = True
 CORS_ALLOW_METHODS = ["GET", "POST"]
 CORS_EXPOSE_HEADERS = ["Retry-After", "ShopAgent-Session"]
 
@@ -138,7 +136,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "shopagent_site.middleware.health_check",
     "django.middleware.security.SecurityMiddleware",
-    "corsheaders.middleware.CorsMiddleware",
+    "conversations.widget.AllowedSitesMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -202,7 +200,6 @@ LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
 
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
-MEDIA_ROOT = DATA_DIR / "uploads"
 
 # Staff
 

@@ -3,6 +3,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.views.i18n import set_language
 
+from conversations import widget
 from shopagent_site import first_run, pages
 from shopagent_site.monitoring.views import MetricsView
 
@@ -16,6 +17,7 @@ urlpatterns = [
     path("setup", first_run.setup, name="setup"),
     path("language", set_language, name="set_language"),
     path("metrics", MetricsView.as_view()),
+    path("widget.json", widget.appearance),
     path("admin/", admin.site.urls),
     path("api/", include("conversations.urls")),
     path("api/", include("tools.urls")),

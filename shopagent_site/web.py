@@ -51,6 +51,7 @@ def main(address: str, port: int) -> None:
 def _warm_up() -> None:
     """Nothing here may leave a thread running: it would not survive the fork."""
     from conversations.intents import learner
+    from conversations.widget import live_settings
     from policies.ranking.thesaurus import shipped_thesaurus
     from policies.retrieval import corpus_of
     from policies.versions import current_version
@@ -64,6 +65,7 @@ def _warm_up() -> None:
     sys.stdin.read()
     # With the database down, the server must still start, to say so at /healthz.
     with suppress(db.Error):
+        live_settings.current()
         corpus_of(current_version(timezone.now()))
     # No open connection may cross the fork.
     db.connection.close()

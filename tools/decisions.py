@@ -43,6 +43,7 @@ class Review(models.TextChoices):
     EARLIER_REFUND = "earlier_refund", _("An earlier refund may have covered the same goods.")
     PRESUMED_OURS = "presumed_ours", _("A refund that the shop reports may not be our earlier one.")
     UNCLEAR_PRICES = "unclear_prices", _("The order's lines do not add up to its total.")
+    RESTORED = "restored", _("The ledger is from a backup, and may lack a refund of this order.")
     OVERRULED = "overruled", _("Staff started it outside the return rules.")
 
 

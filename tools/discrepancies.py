@@ -20,8 +20,9 @@ def flag(refund: Refund, kind: DiscrepancyKind, payout: Payout | None = None) ->
 
 
 def may_be_paid_already(among: QuerySet[Discrepancy]) -> bool:
-    """True while money that the ledger counts as unpaid has in fact left."""
-    return among.filter(kind=DiscrepancyKind.PAID_AFTER_ALL, resolved_at=None).exists()
+    """True while money that the ledger counts as unpaid may in fact have left."""
+    kinds = (DiscrepancyKind.PAID_AFTER_ALL, DiscrepancyKind.RESTORED)
+    return among.filter(kind__in=kinds, resolved_at=None).exists()
 
 
 def clear_waiting_discrepancies(payout: Payout) -> None:

@@ -173,7 +173,7 @@ class _Quote:
         return money.to_minor(round(rule_amount, money.decimals(currency)), currency)
 
     def _doubts(self, everything: bool, *, deducted: int) -> list[Review]:
-        order = self.order
+        order, restored_at = self.order, self.shop.restored_at
         skus = {line["sku"] for line in order.lines} or {""}
         unplaced = order.refunded_outside + self.parts_of_the_price
         if everything:
@@ -189,6 +189,7 @@ class _Quote:
             and not order.delivered_at,
             Review.EARLIER_REFUND: may_overlap,
             Review.PRESUMED_OURS: bool(order.refunded_presumed),
+            Review.RESTORED: bool(restored_at and order.placed_at < restored_at),
             Review.UNCLEAR_PRICES: not everything and not pricing.lines_explain_total(order),
         }
         return [reason for reason, applies in fired.items() if applies]

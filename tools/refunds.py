@@ -41,6 +41,7 @@ def approve_refund(
 ) -> None:
     """Grant a refund, in full or, with a reason, for less."""
     with ledger.locked(refund, RefundStatus.IN_REVIEW):
+        _require_unpaid(refund)
         amount = refund.amount if amount is None else amount
         if not 0 < amount <= refund.amount:
             raise InvalidInput(_("The amount must be above zero and at most what was requested."))
@@ -61,9 +62,13 @@ def approve_refund(
 
 def reject_refund(*, refund: Refund, actor: Actor, note: str = "") -> None:
     with ledger.locked(refund, *BEFORE_PAYING, RefundStatus.FAILED):
-        if may_be_paid_already(refund.discrepancies.all()):
-            raise Conflict(_("Resolve this refund's discrepancy first: it may have been paid."))
+        _require_unpaid(refund)
         ledger.move(refund, RefundStatus.REJECTED, action="rejected", actor=actor, note=note)
+
+
+def _require_unpaid(refund: Refund) -> None:
+    if may_be_paid_already(refund.discrepancies.all()):
+        raise Conflict(_("Resolve this refund's discrepancy first: it may have been paid."))
 
 
 def withdrawable_refund(order: Order) -> Refund:

@@ -6,7 +6,7 @@ from django_q.tasks import async_task
 from tools import ledger
 from tools.connectors.gateway import Report
 from tools.errors import Conflict, InvalidInput
-from tools.models import Actor, Payout, PayoutStatus, Refund, RefundStatus
+from tools.models import Actor, DiscrepancyKind, Payout, PayoutStatus, Refund, RefundStatus
 from tools.payouts import UNSETTLED, apply_report
 from tools.reported_refunds import is_reported
 
@@ -14,9 +14,10 @@ WITH_THE_GATEWAY = (RefundStatus.PAYING, RefundStatus.UNKNOWN)
 
 
 def can_mark_paid(refund: Refund) -> bool:
-    """A refund that was paid in the shop's own system is in review once that system reports it."""
+    """A refund in review may be paid already: in the shop's own system, or after a backup."""
     if refund.status == RefundStatus.IN_REVIEW:
-        return is_reported(refund)
+        restored = refund.discrepancies.filter(kind=DiscrepancyKind.RESTORED)
+        return is_reported(refund) or restored.exists()
     return refund.status in (RefundStatus.APPROVED, RefundStatus.FAILED, *WITH_THE_GATEWAY)
 
 

@@ -7,6 +7,7 @@ from conversations.admin import (
     sessions,
     turns,
     unanswered,
+    widget,
 )
 
 __all__ = [
@@ -18,4 +19,5 @@ __all__ = [
     "sessions",
     "turns",
     "unanswered",
+    "widget",
 ]

@@ -17,6 +17,7 @@ from conversations.models.turns import (
     TurnStatus,
 )
 from conversations.models.usage import TokenCount
+from conversations.models.widget import WidgetSettings
 
 __all__ = [
     "Action",
@@ -39,4 +40,5 @@ __all__ = [
     "Turn",
     "TurnStatus",
     "UnansweredQuestion",
+    "WidgetSettings",
 ]

@@ -23,6 +23,11 @@ from tools.shops import LIMITS
 DETAILS = {
     "name": _("Name"),
     "scopes": _("What it may do"),
+    "backup": _("Backup taken"),
+    "color": _("Colour"),
+    "greeting_en": _("Greeting in English"),
+    "greeting_zh": _("Greeting in Chinese"),
+    "origins": _("Sites that may use the widget"),
     "period": _("Period"),
     "session": _("Session"),
     "order": _("Order"),

@@ -60,6 +60,7 @@ class DiscrepancyKind(models.TextChoices):
     SLOW = "slow", _("The gateway accepted this payout over a week ago, and has not paid it.")
     GATEWAY_GONE = "gateway_gone", _("This payout's gateway is no longer configured.")
     OVERDRAWN = "overdrawn", _("With the shop's own refunds, more has gone back than was paid.")
+    RESTORED = "restored", _("This refund is from a backup, and may have been paid since.")
 
 
 class Discrepancy(ShopOwned):

@@ -35,6 +35,8 @@ class Shop(models.Model):
     opening_days = models.JSONField(_("opening days"), default=list)
     opens_at = models.TimeField(_("opens at"), default=time(9))
     closes_at = models.TimeField(_("closes at"), default=time(18))
+    # When the ledger was last taken from a backup, and so may have lost refunds.
+    restored_at = models.DateTimeField(null=True, editable=False)
     frozen_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:

@@ -14,7 +14,8 @@ export async function start(options) {
   const guest = new Bookmark(options.server, null);
   let conversation = null;
 
-  const panel = new Panel({ ...options, language, onToggle: () => poller.wake() });
+  const greeting = options.greeting || options.greetings?.[language];
+  const panel = new Panel({ ...options, language, greeting, onToggle: () => poller.wake() });
   const poller = new Poller({
     poll: () => conversation.sync(),
     isWatched: () => panel.isOpen,
