@@ -217,6 +217,37 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="WidgetSettings",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("color", models.CharField(default="#2f5bd8", max_length=7, verbose_name="colour")),
+                (
+                    "greeting_en",
+                    models.TextField(
+                        blank=True, max_length=300, verbose_name="greeting in English"
+                    ),
+                ),
+                (
+                    "greeting_zh",
+                    models.TextField(
+                        blank=True, max_length=300, verbose_name="greeting in Chinese"
+                    ),
+                ),
+                ("origins", models.JSONField(default=list, verbose_name="allowed sites")),
+                ("edited_at", models.DateTimeField(auto_now=True)),
+            ],
+            options={
+                "verbose_name": "chat widget",
+                "verbose_name_plural": "chat widget",
+                "default_permissions": ("view", "change"),
+            },
+        ),
+        migrations.CreateModel(
             name="IntentExample",
             fields=[
                 (

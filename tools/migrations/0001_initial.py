@@ -239,6 +239,7 @@ class Migration(migrations.Migration):
                     "closes_at",
                     models.TimeField(default=datetime.time(18, 0), verbose_name="closes at"),
                 ),
+                ("restored_at", models.DateTimeField(editable=False, null=True)),
                 ("frozen_at", models.DateTimeField(editable=False, null=True)),
             ],
             options={
@@ -797,6 +798,10 @@ class Migration(migrations.Migration):
                             (
                                 "overdrawn",
                                 "With the shop's own refunds, more has gone back than was paid.",
+                            ),
+                            (
+                                "restored",
+                                "This refund is from a backup, and may have been paid since.",
                             ),
                         ],
                         max_length=16,
