@@ -135,6 +135,8 @@ class OrderReport(OrderData):
     # A platform lists the refunds, while a file gives only their sum.
     refunds: list[RefundData] | None = Field(None, max_length=1000)
     refunded_in_all: Amount = Decimal(0)
+    # The source says that money came in, which a status of "cancelled" leaves open.
+    was_paid: bool = False
     # The source gave no prices, so its one line stands for all the goods.
     lines_estimated: bool = False
 

@@ -189,6 +189,7 @@ def _update(order: Order, record: Record, columns: dict[str, Any]) -> Stored:
 
     if "status" in changed:
         unpaid = (order.status, changed["status"]) == (OrderStatus.UNPAID, OrderStatus.CANCELLED)
+        unpaid &= not (isinstance(report, OrderReport) and report.was_paid)
         if unpaid != order.cancelled_unpaid:
             changed["cancelled_unpaid"] = unpaid
     if "currency" in changed:

@@ -81,6 +81,13 @@ def test_a_file_answers_a_requested_cancellation():
     assert status_of(order().changes.get()) == "applied"
 
 
+def test_an_order_that_was_paid_and_cancelled_between_two_files_is_refundable():
+    import_rows(shopify_row(Financial_Status="pending"))
+    import_rows(shopify_row(Cancelled_at="2027-01-02"))
+
+    assert (order().status, order().balance) == ("cancelled", 100_00)
+
+
 def test_the_bulk_form_stores_the_good_orders_and_names_the_bad(api):
     make_order("A1", status="paid")
     orders = [

@@ -157,6 +157,7 @@ def read_order(payload: Any) -> Record:
     report = {
         "buyer_id": order.email.lower() if by_email else order.customer.id,
         "status": _status(order, parcels),
+        "was_paid": order.financial_status in PAID,
         "currency": order.paid_in,
         "total": total,
         "discount": order.presented(order.total_discounts, order.total_discounts_set),

@@ -106,6 +106,7 @@ def read_order(payload: Any) -> Record:
     report = {
         "buyer_id": "" if order.customer_id == GUEST else order.customer_id,
         "status": status,
+        "was_paid": order.is_paid,
         "currency": order.currency,
         "total": order.total if order.is_paid or status == OrderStatus.UNPAID else ZERO,
         "discount": order.rounded(order.discount_total),

@@ -190,6 +190,7 @@ class _Reading:
         if Meaning.REFUNDED in said:
             refunded = refunded or total
 
+        paid = bool(said & {Meaning.PAID, Meaning.PART_PAID, Meaning.REFUNDED})
         if Meaning.CANCELLED in said or "cancelled_at" in cells:
             status = OrderStatus.CANCELLED
             total = Decimal(0) if Meaning.UNPAID in said else total
@@ -199,11 +200,11 @@ class _Reading:
             status = OrderStatus.DELIVERED
         elif Meaning.SHIPPED in said:
             status = OrderStatus.DELIVERED if "delivered_at" in cells else OrderStatus.SHIPPED
-        elif said & {Meaning.PAID, Meaning.PART_PAID, Meaning.REFUNDED}:
+        elif paid:
             status = OrderStatus.PAID
         else:
             raise RowFault(self.first[0], _("It has no status that says whether it is paid."))
-        return {"status": status, "total": total, "refunded_in_all": refunded}
+        return {"status": status, "total": total, "refunded_in_all": refunded, "was_paid": paid}
 
     def _meaning(self, word: Cell) -> Meaning:
         if meaning := self.file.meaning(str(word)):
