@@ -10,6 +10,7 @@ def create_first_rows(**kwargs: Any) -> None:
     from tools.schedules import ensure_schedule
 
     ensure_schedule("conversations.tasks.sweep", minutes=1)
+    ensure_schedule("conversations.tasks.count_figures", minutes=5)
     record_settings()
 
 

@@ -6,7 +6,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from conversations import budgets, memory, news, turns
+from conversations import budgets, figures, memory, news, turns
 from conversations.guests import codes
 from conversations.models import GuestCode, Session, Turn
 from tools.models import Shop
@@ -28,6 +28,10 @@ def summarise(session_key: str) -> None:
 def mail_guest_code(code_id: int) -> None:
     if code := GuestCode.objects.filter(pk=code_id).first():
         codes.mail_code(code)
+
+
+def count_figures() -> None:
+    figures.count_unsettled_days(Shop.live())
 
 
 def sweep() -> None:

@@ -5,6 +5,7 @@ from django.contrib import admin, messages
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -101,6 +102,7 @@ class PolicyVersionAdmin(ModelAdmin):
             self._require(request, "publish")
             if form.is_valid():
                 version = drafts.publish_draft(**form.cleaned_data, staff=cast(User, request.user))
+                self.log_addition(request, version, [{"added": {}}])
                 messages.success(request, _("%(version)s is published.") % {"version": version})
                 return redirect(OVERVIEW)
         current = current_version(timezone.now()).contents()
@@ -150,7 +152,10 @@ class PolicyVersionAdmin(ModelAdmin):
         return redirect(DRAFT)
 
     def withdraw(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        withdraw(version=self._version(request, object_id))
+        version = self._version(request, object_id)
+        with transaction.atomic():
+            self.log_deletions(request, PolicyVersion.objects.filter(pk=version.pk))
+            withdraw(version=version)
         messages.success(request, _("The scheduled version is withdrawn."))
         return redirect(OVERVIEW)
 

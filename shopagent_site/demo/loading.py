@@ -1,6 +1,7 @@
 """Puts the demo shop in the database. Doing so again moves its dates up to today."""
 
 import secrets
+from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -8,7 +9,9 @@ from django.db import transaction
 from evals.models import Suite
 from evals.suites import import_tasks
 from policies.publishing import publish
-from shopagent_site.demo.files import FOLDER, policies, table
+from policies.versions import current_version
+from shopagent_site.demo.colleagues import hire
+from shopagent_site.demo.files import FOLDER, SUITE_NAME, policies, table
 from shopagent_site.demo.orders import order_data
 from tools.models import Mode, Shop, StockItem
 from tools.models.audit import SYSTEM
@@ -16,7 +19,7 @@ from tools.orders import upsert_order
 from tools.shops import update_shop
 
 ADMIN_NAME = "admin"
-SUITE_NAME = "demo"
+POLICY_AGE = timedelta(days=90)
 
 
 @transaction.atomic
@@ -29,7 +32,9 @@ def load_shop() -> None:
         return_address=data["return_address"],
         mode=Mode.AUTO,
     )
-    publish(documents=policies())
+    # The first text is dated back, so that the demo's past can quote it.
+    is_first = not current_version(shop.now()).has_text
+    publish(documents=policies(), effective_at=shop.now() - POLICY_AGE if is_first else None)
     for sku, product in data["products"].items():
         values = {"title": f"{product['zh']} {product['en']}", "quantity": product["stock"]}
         StockItem.objects.update_or_create(shop=shop, sku=sku, defaults=values)
@@ -46,10 +51,12 @@ def load_tasks() -> None:
 
 
 def renew_admin_password() -> str:
+    """The account for each role gets the same one."""
     password = secrets.token_urlsafe(12)
     admin, _ = User.objects.update_or_create(
         username=ADMIN_NAME, defaults={"is_active": True, "is_staff": True, "is_superuser": True}
     )
     admin.set_password(password)
     admin.save(update_fields=["password"])
+    hire(admin.password)
     return password

@@ -11,10 +11,13 @@ PLACED_AT = time(10, 5)
 
 
 def order_data(order_id: str, *, now: datetime) -> OrderData:
+    entry = table("orders")[order_id]
+    return entry_data(entry, table("shop")["buyers"][entry["buyer"]], now=now)
+
+
+def entry_data(entry: dict[str, Any], buyer: dict[str, str], *, now: datetime) -> OrderData:
     """`now` is in the shop's time zone."""
-    shop, entry = table("shop"), table("orders")[order_id]
-    buyer = shop["buyers"][entry["buyer"]]
-    language = buyer["language"]
+    shop, language = table("shop"), buyer["language"]
     lines = [_line(sku, quantity, language) for sku, quantity in entry["lines"].items()]
     discount, shipping_fee = (Decimal(entry.get(name, 0)) for name in ("discount", "shipping_fee"))
     goods = sum(Decimal(line["unit_price"]) * line["quantity"] for line in lines)

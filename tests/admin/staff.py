@@ -1,4 +1,4 @@
-from django.contrib.auth.models import Permission, User
+from django.contrib.auth.models import Group, Permission, User
 from django.test import Client
 
 
@@ -17,6 +17,12 @@ class Staff:
     def who_may(cls, *codenames):
         user = User.objects.create(username=f"clerk{User.objects.count()}", is_staff=True)
         user.user_permissions.set(Permission.objects.filter(codename__in=codenames))
+        return cls(user)
+
+    @classmethod
+    def in_role(cls, role):
+        user = User.objects.create(username=f"clerk{User.objects.count()}", is_staff=True)
+        user.groups.add(Group.objects.get(name=role))
         return cls(user)
 
     def get(self, path, **query):

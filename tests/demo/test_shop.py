@@ -52,7 +52,7 @@ def test_the_clauses_cited_agree_with_the_rules(language):
 def test_only_the_newest_admin_password_works():
     old, new = renew_admin_password(), renew_admin_password()
 
-    admin = User.objects.get()
+    admin = User.objects.get(username="admin")
     assert admin.check_password(new) and not admin.check_password(old)
 
 

@@ -74,4 +74,4 @@ def test_behind_a_proxy_the_lockout_follows_the_client(client, admin_user, setti
 def test_times_are_shown_in_the_shops_zone(admin_client):
     User.objects.create(username="mei", last_login=datetime(2026, 3, 1, 17, 45, tzinfo=UTC))
 
-    assert "March 2, 2026, 1:45 a.m." in admin_client.get("/admin/auth/user/").text
+    assert "Mar 2, 2026 01:45" in admin_client.get("/admin/auth/user/").text

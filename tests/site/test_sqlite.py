@@ -4,8 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
-from django.db import IntegrityError, OperationalError
+from django.db import IntegrityError, OperationalError, connection
 from django.db.utils import ConnectionHandler
+
+from conversations.models import Session
+from tools.models import AuditEntry
 
 WAITED = "another writer has held it"
 
@@ -137,3 +140,11 @@ def test_a_fork_does_not_inherit_its_parents_turn(connect):
 
     assert child.exitcode == 0
     assert run(parent, "SELECT id FROM entry") == [(1,)]
+
+
+@pytest.mark.django_db
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="About SQLite's planner.")
+def test_the_planner_prefers_any_index_to_the_shops_and_that_to_a_scan():
+    assert "(key=?)" in Session.objects.filter(pk__in=list("abcdefgh")).explain()
+    assert "(session_key=?)" in AuditEntry.objects.filter(session_key="a").explain()
+    assert "(shop_id=?)" in AuditEntry.objects.filter(action="paid").explain()

@@ -2,6 +2,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from django import forms
+from django.apps import apps
 from django.contrib import admin
 from django.core.exceptions import FieldDoesNotExist
 from django.db.models import Field, Q, QuerySet
@@ -9,6 +10,7 @@ from django.http import HttpRequest
 from django.urls import URLPattern
 from django.utils.dates import WEEKDAYS
 from django.utils.text import capfirst
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from tools import money
@@ -22,6 +24,9 @@ from tools.shops import LIMITS
 
 DETAILS = {
     "name": _("Name"),
+    "fields": _("What changed"),
+    "roles": _("Roles"),
+    "duties": _("What it may do"),
     "scopes": _("What it may do"),
     "backup": _("Backup taken"),
     "color": _("Colour"),
@@ -75,7 +80,11 @@ class AuditAdmin(DeskAdmin):
                 ]
                 currency = currencies[0]
             elif not entry.new_status:
-                entry.lines = [f"{_name(name)}: {_text(v)}" for name, v in entry.details.items()]
+                details = dict(entry.details)
+                if model := details.pop("model", None):
+                    entry.kind = capfirst(apps.get_model(model)._meta.verbose_name)
+                    entry.name = details.pop("name")
+                entry.lines = [_detail(name, value) for name, value in details.items()]
         return {}
 
 
@@ -95,8 +104,10 @@ def _setting(name: str, values: list[Any], currencies: list[str]) -> str:
     return f"{label}: {old} → {new}"
 
 
-def _name(detail: str) -> str:
-    return str(DETAILS.get(detail, detail))
+def _detail(name: str, value: Any) -> str:
+    # These are stored in English, whatever language their author was using.
+    shown = list(map(gettext, value)) if name in ("fields", "roles", "duties") else value
+    return f"{DETAILS.get(name, name)}: {_text(shown) or '—'}"
 
 
 def _text(value: Any) -> str:

@@ -5,20 +5,21 @@ from babel.core import get_global
 from babel.numbers import get_currency_name, get_territory_currencies
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils.dates import WEEKDAYS
 from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST
 
 from tools import money
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import amount_field, staff
 from tools.errors import InvalidInput
 from tools.models import Mode, Shop
-from tools.shops import LIMITS, update_shop
+from tools.shops import LIMITS, set_mode, update_shop
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
@@ -29,6 +30,12 @@ MODES = {
     Mode.REVIEW: _("Buyers can ask for refunds, and staff decide every one."),
     Mode.AUTO: _("Refunds within the rules and the limits are granted. Staff decide the rest."),
 }
+
+
+def may_switch(request: HttpRequest, mode: str) -> bool:
+    """More people may pull the emergency stop than may release it."""
+    may = request.user.has_perm
+    return may(CHANGE) or (mode == Mode.READ_ONLY and may("tools.stop_shop"))
 
 
 def currencies() -> list[tuple[str, str]]:
@@ -92,7 +99,20 @@ class ShopAdmin(DeskAdmin):
     """There is one shop, so its settings stand in place of a list."""
 
     def get_urls(self) -> list[URLPattern]:
-        return [self.route("", self.settings_view, "changelist")]
+        return [
+            self.route("", self.settings_view, "changelist"),
+            self.route("mode/", require_POST(self.mode_view), "mode"),
+        ]
+
+    def mode_view(self, request: HttpRequest) -> HttpResponse:
+        mode = request.POST.get("mode", "")
+        if mode not in Mode.values:
+            raise BadRequest
+        if not may_switch(request, mode):
+            raise PermissionDenied
+        set_mode(shop=Shop.live(), mode=mode, actor=staff(request))
+        messages.success(request, f"{Mode(mode).label}: {MODES[Mode(mode)]}")
+        return redirect("admin:index")
 
     def settings_view(self, request: HttpRequest) -> HttpResponse:
         shop, posted = Shop.live(), request.method == "POST"

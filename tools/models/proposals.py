@@ -79,7 +79,10 @@ class OrderChange(ShopOwned):
                 name="one_requested_change_of_a_kind",
             )
         ]
-        indexes = [models.Index(fields=["shop", "status", "created_at"])]
+        indexes = [
+            models.Index(fields=["shop", "created_at"]),
+            models.Index(fields=["shop", "status", "created_at"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} · {self.order}"

@@ -42,7 +42,10 @@ class Shop(models.Model):
     class Meta:
         verbose_name = _("shop")
         verbose_name_plural = _("shop")
-        permissions = [("reveal_details", "Can show buyers' personal details")]
+        permissions = [
+            ("reveal_details", "Can show buyers' personal details"),
+            ("stop_shop", "Can switch the shop to read-only"),
+        ]
 
     def __str__(self) -> str:
         return self.name or "ShopAgent"

@@ -46,7 +46,10 @@ class Ticket(ShopOwned):
                 name="one_open_ticket_per_session",
             )
         ]
-        indexes = [models.Index(fields=["shop", "status", "created_at"])]
+        indexes = [
+            models.Index(fields=["shop", "created_at"]),
+            models.Index(fields=["shop", "status", "created_at"]),
+        ]
 
     def __str__(self) -> str:
         return f"#{self.pk}"

@@ -3,6 +3,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
+from shopagent_site.demo.colleagues import ACCOUNTS
+from shopagent_site.demo.history import load_history
 from shopagent_site.demo.loading import ADMIN_NAME, load_shop, load_tasks, renew_admin_password
 from shopagent_site.serving import serve
 
@@ -23,9 +25,11 @@ class Command(BaseCommand):
 def _prepare(url: str) -> list[str]:
     load_shop()
     load_tasks()
+    load_history()
     return [
         f"Storefront: {url}/demo/",
         f"Admin:      {url}/admin/",
         f"Username:   {ADMIN_NAME}",
         f"Password:   {renew_admin_password()}",
+        f"The same password opens one account for each role: {', '.join(ACCOUNTS)}.",
     ]

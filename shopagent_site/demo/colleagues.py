@@ -1,0 +1,114 @@
+"""What the demo's invented staff did in its past. They leave the storefront's buyers alone."""
+
+import random
+from datetime import timedelta
+from typing import Any
+from unittest import mock
+
+from django.contrib.auth.models import Group, User
+from django.db.models import QuerySet
+from django.test import override_settings
+
+from conversations import inbox, news
+from conversations.models import Release, Session
+from evals import runner, spot_checks
+from evals.models import Suite
+from shopagent_site import roles
+from shopagent_site.demo.files import FOLDER, SUITE_NAME, table
+from tools import changes, payouts, refunds, settlement, uploads
+from tools.connectors.gateway import Report, unknown
+from tools.models import (
+    Actor,
+    ActorKind,
+    ChangeStatus,
+    OrderChange,
+    PayoutStatus,
+    Refund,
+    RefundStatus,
+    Shop,
+    Ticket,
+    TicketStatus,
+)
+from tools.models.audit import SYSTEM
+
+ACCOUNTS = {
+    "support": roles.SUPPORT,
+    "approver": roles.APPROVER,
+    "finance": roles.FINANCE,
+    "analyst": roles.ANALYST,
+}
+SUPPORT, APPROVER, FINANCE, ANALYST = (Actor(ActorKind.STAFF, name) for name in ACCOUNTS)
+BUYER_PREFIX = "member"
+
+
+def hire(password_hash: str) -> None:
+    for name, role in ACCOUNTS.items():
+        account = {"is_active": True, "is_staff": True, "password": password_hash}
+        user, _created = User.objects.update_or_create(username=name, defaults=account)
+        user.groups.set([Group.objects.get(name=role)])
+
+
+def work(shop: Shop, dice: random.Random) -> None:
+    """Go through the queues once."""
+    now, words = shop.now(), table("history")["reasons"]
+    touched: list[Any] = []
+
+    def due(status: str, hours: int) -> list[Refund]:
+        found = _theirs(Refund).filter(status=status, status_since__lt=now - timedelta(hours=hours))
+        touched.extend(found)
+        return list(found)
+
+    for refund in due(RefundStatus.IN_REVIEW, 2):
+        if dice.random() < 0.25:
+            refunds.reject_refund(
+                refund=refund, actor=APPROVER, note=words["reject"][_language(refund)]
+            )
+        else:
+            refunds.approve_refund(refund=refund, actor=APPROVER)
+    for refund in due(RefundStatus.AWAITING_RETURN, 30):
+        refunds.receive_goods(refund=refund, actor=SUPPORT)
+    for refund in due(RefundStatus.APPROVED, 20):
+        settlement.mark_paid(refund=refund, actor=FINANCE, reference=f"T{dice.getrandbits(32)}")
+    requested = OrderChange.objects.filter(status=ChangeStatus.REQUESTED)
+    for change in requested.filter(order__buyer_id__startswith=BUYER_PREFIX):
+        changes.apply_change(change=change, actor=SUPPORT)
+        touched.append(change)
+    for ticket in _theirs(Ticket).filter(status=TicketStatus.OPEN):
+        inbox.reply(ticket=ticket, actor=SUPPORT, text=words["reply"][_language(ticket)])
+        inbox.close(ticket=ticket, actor=SUPPORT)
+    for session in Session.objects.filter(pk__in=[each.session_key for each in touched]):
+        news.tell_news(session)
+
+
+def leave_payout_troubles() -> None:
+    """The demo pays by hand, so a stand-in gateway fails one payout and loses another."""
+    reports = [Report(PayoutStatus.FAILED, cause="account_closed"), unknown("timeout")]
+    returning = _theirs(Refund).filter(status=RefundStatus.AWAITING_RETURN).order_by("created_at")
+    for refund in returning[: len(reports) + 1]:
+        refunds.receive_goods(refund=refund, actor=SUPPORT)
+    to_pay = _theirs(Refund).filter(status=RefundStatus.APPROVED).order_by("created_at")
+    for refund, report in zip(to_pay, reports, strict=False):
+        with (
+            override_settings(SHOPAGENT_PAYOUT="webhook"),
+            mock.patch(payouts.GATEWAYS["webhook"], **{"return_value.pay.return_value": report}),
+        ):
+            payout = payouts.send_payout(refund)
+        if payout:
+            payouts.check_payout(payout)
+
+
+def start_background_work(shop: Shop, release: Release) -> None:
+    """The slow queue finishes the run and the preview once the demo is serving."""
+    spot_checks.renew_sample(shop)
+    for suite in Suite.objects.filter(name=SUITE_NAME):
+        runner.start_run(suite=suite, release=release, repeat=1, actor=ANALYST)
+    export = (FOLDER / "export.csv").read_text(encoding="utf-8").format(day=shop.day_of(shop.now()))
+    uploads.upload_orders(file_name="export.csv", data=export.encode(), actor=SYSTEM)
+
+
+def _theirs(model: type[Refund | Ticket]) -> QuerySet[Any]:
+    return model.objects.filter(buyer_id__startswith=BUYER_PREFIX)
+
+
+def _language(record: Refund | Ticket) -> str:
+    return Session.objects.get(pk=record.session_key).language
