@@ -27,12 +27,11 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
     (
         _("Daily work"),
         [
-            Entry("tools.Refund", "currency_exchange"),
             Entry("tools.Ticket", "support_agent", _("Inbox")),
+            Entry("tools.Refund", "currency_exchange"),
             Entry("tools.OrderChange", "edit_location_alt"),
             Entry("tools.Discrepancy", "balance"),
             Entry("conversations.Session", "forum"),
-            Entry("conversations.Turn", "timeline", _("Traces")),
         ],
     ),
     (
@@ -40,18 +39,19 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
         [
             Entry("tools.Order", "package_2"),
             Entry("conversations.Buyer", "badge"),
-            Entry("tools.OrderImport", "upload_file"),
-            Entry("tools.InboundDelivery", "sync_alt"),
-            Entry("tools.OutboundEvent", "webhook"),
             Entry("tools.StockItem", "inventory_2"),
             Entry("policies.PolicyVersion", "policy", _("Policies")),
+        ],
+    ),
+    (
+        _("The agent"),
+        [
+            Entry("conversations.Turn", "timeline", _("Traces")),
             Entry("conversations.UnansweredQuestion", "help"),
-            Entry("policies.SynonymGroup", "spellcheck"),
             Entry("conversations.IntentExample", "school"),
-            Entry("conversations.TokenCount", "neurology", _("Model")),
+            Entry("policies.SynonymGroup", "spellcheck"),
             Entry("conversations.ReplyWording", "chat"),
-            Entry("conversations.WidgetSettings", "widgets"),
-            Entry("tools.Shop", "storefront", _("Shop settings")),
+            Entry("conversations.TokenCount", "neurology", _("Model")),
         ],
     ),
     (
@@ -65,11 +65,21 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
         ],
     ),
     (
-        _("Access"),
+        _("Connections"),
         [
+            Entry("conversations.WidgetSettings", "widgets"),
+            Entry("tools.OrderImport", "upload_file"),
+            Entry("tools.InboundDelivery", "sync_alt"),
+            Entry("tools.OutboundEvent", "webhook"),
+            Entry("tools.ApiKey", "key"),
+        ],
+    ),
+    (
+        _("Administration"),
+        [
+            Entry("tools.Shop", "storefront", _("Shop settings")),
             Entry("auth.User", "person", _("Staff")),
             Entry("auth.Group", "group", _("Roles")),
-            Entry("tools.ApiKey", "key"),
             Entry("tools.AuditEntry", "history"),
         ],
     ),

@@ -88,8 +88,10 @@ DUTIES = {
         tools=f"{_manage('stockitem')} view_orderimport add_orderimport view_inbounddelivery"),
     "erase": _duty(_("Export and erase a buyer's data"),
         conversations="view_buyer forget_buyer"),
-    "configure": _duty(_("Change settings and API keys"),
-        tools="view_shop change_shop view_apikey add_apikey change_apikey"),
+    "configure": _duty(_("Change settings, the widget and API keys, and resend events"),
+        tools="view_shop change_shop view_apikey add_apikey change_apikey"
+            " view_outboundevent resend_outboundevent",
+        conversations="view_widgetsettings change_widgetsettings"),
     "staff": _duty(_("Manage staff and roles"),
         auth=f"view_user add_user change_user {_manage('group')}"),
 }

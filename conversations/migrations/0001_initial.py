@@ -17,6 +17,20 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="DailyFigures",
+            fields=[
+                ("day", models.DateField(primary_key=True, serialize=False)),
+                ("figures", models.JSONField()),
+                ("counted_at", models.DateTimeField()),
+            ],
+            options={
+                "verbose_name": "daily figures",
+                "verbose_name_plural": "daily figures",
+                "permissions": [("view_refund_totals", "Can view the amounts refunded each day")],
+                "default_permissions": ("view",),
+            },
+        ),
+        migrations.CreateModel(
             name="Release",
             fields=[
                 (

@@ -17,7 +17,7 @@ class Step:
     advice: str
     done: bool
     # The name of the page on which it is done.
-    page: str = ""
+    page: str
     optional: bool = False
 
 
@@ -38,8 +38,9 @@ def checklist() -> list[Step]:
         ),
         Step(
             _("Add the chat widget"),
-            _("Paste this into your shop's pages, then say hello."),
+            _("Paste one line into your shop's pages, then say hello."),
             done=Session.objects.exists(),
+            page="admin:conversations_widgetsettings_changelist",
         ),
         Step(
             _("Connect a model"),

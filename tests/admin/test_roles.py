@@ -46,6 +46,8 @@ WHO_MAY = {
         "A": "changelist change reveal upload columns progress remarks do:import do:discard"
     },
     "tools_inbounddelivery": {"A": "changelist"},
+    "tools_outboundevent": {"A": "changelist change reveal do:resend"},
+    "conversations_widgetsettings": {"A": "changelist", "": "secret"},
     "tools_shop": {"SRFA": "changelist", "RFA": "mode", "A": "post:changelist"},
     "tools_apikey": {"A": "changelist create do:revoke"},
     "tools_auditentry": {"FA": "changelist"},
@@ -94,7 +96,7 @@ def addresses():
     for model, pages in admin.site._registry.items():
         section = f"{model._meta.app_label}_{model._meta.model_name}"
         record = model.objects.order_by("pk").last()
-        key = record and (record.prefix if model is ApiKey else record.pk)
+        key = getattr(record, "prefix" if model is ApiKey else "pk", 0)
         values = {"object_id": key, "id": key, "key": Refund.objects.first().session_key}
         values |= {"suffix": "csv", "attempt_id": Attempt.objects.order_by("pk").first().pk}
         for pattern in pages.get_urls():

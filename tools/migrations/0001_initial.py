@@ -245,7 +245,10 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "shop",
                 "verbose_name_plural": "shop",
-                "permissions": [("reveal_details", "Can show buyers' personal details")],
+                "permissions": [
+                    ("reveal_details", "Can show buyers' personal details"),
+                    ("stop_shop", "Can switch the shop to read-only"),
+                ],
             },
         ),
         migrations.CreateModel(
@@ -1092,6 +1095,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="orderchange",
             index=models.Index(
+                fields=["shop", "created_at"], name="tools_order_shop_id_05e0e6_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="orderchange",
+            index=models.Index(
                 fields=["shop", "status", "created_at"], name="tools_order_shop_id_08fce4_idx"
             ),
         ),
@@ -1147,6 +1156,12 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="stockitem",
             constraint=models.UniqueConstraint(fields=("sku", "shop"), name="one_item_per_sku"),
+        ),
+        migrations.AddIndex(
+            model_name="ticket",
+            index=models.Index(
+                fields=["shop", "created_at"], name="tools_ticke_shop_id_851fd7_idx"
+            ),
         ),
         migrations.AddIndex(
             model_name="ticket",
