@@ -41,7 +41,7 @@ ToolName = Annotated[Phrase, AfterValidator(_known_tools)]
 ToolNames = Annotated[list[ToolName], Field(max_length=50), ListOrOne]
 Said = Annotated[Text, Field(min_length=1, max_length=2000)]
 Tag = Annotated[Text, Field(min_length=1, max_length=50), AfterValidator(str.lower)]
-Count = Annotated[int, Field(ge=0, le=100, strict=True)]
+Count = Annotated[int, Field(ge=0, le=100)]
 
 
 class TaskOrder(OrderData):
