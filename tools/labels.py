@@ -25,6 +25,7 @@ ACTIONS = {
     "tracking_given": _("Return tracking number given"),
     "received": _("Goods received"),
     "paid": _("Paid"),
+    "disputed": _("Goods received with a problem"),
     "held": _("Held: the order no longer covers it"),
     "lapsed": _("Lapsed: the goods were never sent"),
     "retried": _("Payout retried"),

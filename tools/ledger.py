@@ -78,15 +78,16 @@ def status_once_granted(refund: Refund) -> RefundStatus:
     return RefundStatus.APPROVED
 
 
+def cancellation_undone(refund: Refund) -> bool:
+    """Whether the refund is for a cancellation that the shop applied and then went back on."""
+    applied = refund.cancellation is not None and refund.cancellation.status == ChangeStatus.APPLIED
+    return applied and refund.order.status != OrderStatus.CANCELLED
+
+
 def coverable(refund: Refund) -> int:
     """The most that the order can pay for this refund, by the shop's latest word."""
     order = refund.order
-    cancellation_undone = (
-        refund.cancellation
-        and refund.cancellation.status == ChangeStatus.APPLIED
-        and order.status != OrderStatus.CANCELLED
-    )
-    if cancellation_undone or order.currency != refund.currency:
+    if cancellation_undone(refund) or order.currency != refund.currency:
         return 0
     return max(order.balance + refund.amount, 0)
 

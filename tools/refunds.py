@@ -97,6 +97,13 @@ def receive_goods(*, refund: Refund, actor: Actor, note: str = "") -> None:
         ledger.make_due(refund, action="received", actor=actor, note=note, returned_at=now)
 
 
+def dispute_goods(*, refund: Refund, actor: Actor, note: str) -> None:
+    """The goods are back, but damaged or incomplete, so an approver decides again."""
+    with ledger.locked(refund, RefundStatus.AWAITING_RETURN):
+        status, now = RefundStatus.IN_REVIEW, refund.shop.now()
+        ledger.move(refund, status, action="disputed", actor=actor, note=note, returned_at=now)
+
+
 def lapse_unsent_returns(shop: Shop) -> None:
     """End the refunds whose goods were never sent, so that their orders are free again."""
     unsent = Refund.objects.of(shop).filter(
@@ -128,3 +135,5 @@ def recheck_refunds(order: Order) -> None:
     sent = list(order.refunds.filter(status__in=SENT).order_by("created_at"))
     if sent and sum(refund.amount for refund in sent) > order.balance + order.reserved:
         flag(sent[-1], DiscrepancyKind.OVERDRAWN)
+    for refund in filter(ledger.cancellation_undone, sent):
+        flag(refund, DiscrepancyKind.NOT_CANCELLED)

@@ -20,7 +20,7 @@ from tests.factories import (
 from tools.errors import Conflict, InvalidInput
 from tools.models import Order, Refund, Shop
 from tools.proposals import confirm_proposal, decline_proposal
-from tools.refunds import approve_refund, receive_goods, reject_refund
+from tools.refunds import approve_refund, dispute_goods, receive_goods, reject_refund
 from tools.settlement import mark_paid
 from tools.shops import set_mode
 from tools.tasks import reconcile
@@ -114,6 +114,14 @@ def test_approving_less_needs_a_reason_and_frees_the_rest():
     approve_refund(refund=refund, actor=STAFF, amount=600_00, note="Lid missing.")
     order.refresh_from_db()
     assert (refund.amount, order.balance) == (600_00, 300_00)
+
+
+def test_goods_that_come_back_damaged_can_be_refunded_in_part():
+    make_order()
+    refund = make_refund()
+    dispute_goods(refund=refund, actor=STAFF, note="The lid is missing.")
+    approve_refund(refund=refund, actor=STAFF, amount=80_00, note="20.00 off for the lid.")
+    assert (status_of(refund), refund.amount) == ("approved", 80_00)
 
 
 def test_a_rejected_refund_frees_its_order():

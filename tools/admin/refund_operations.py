@@ -11,6 +11,14 @@ from tools.models import Actor, Refund, RefundStatus
 DECIDE, RECEIVE, PAY = "tools.decide_refund", "tools.receive_refund", "tools.pay_refund"
 
 
+class DisputeForm(OperationForm):
+    note = forms.CharField(
+        label=_("What is wrong with the goods"),
+        max_length=500,
+        widget=forms.Textarea(attrs={"rows": 3}),
+    )
+
+
 class ApproveLessForm(ReasonForm):
     amount = amount_field(_("Amount"))
     field_order = ["amount", "note"]
@@ -91,6 +99,16 @@ OPERATIONS = [
         while_in(RefundStatus.AWAITING_RETURN),
         done=_("Goods received."),
         tone="primary",
+    ),
+    Operation(
+        "dispute",
+        _("Received with a problem"),
+        refunds.dispute_goods,
+        RECEIVE,
+        while_in(RefundStatus.AWAITING_RETURN),
+        done=_("Sent back for review."),
+        form=DisputeForm,
+        explanation=_("An approver then pays it in full, pays less or rejects it."),
     ),
     Operation(
         "paid",

@@ -144,6 +144,7 @@ class RefundAdmin(DeskAdmin):
             "decision": Decision.model_validate(refund.decision),
             "reduction": refund.requested_amount - refund.amount,
             "held": in_review and moves[-1:] in (["held"], ["reported"]),
+            "dispute": next((entry for entry in entries if entry.action == "disputed"), None),
             "reported": in_review and is_reported(refund),
             "uncovered": in_review and coverable < refund.amount,
             "coverable": coverable,

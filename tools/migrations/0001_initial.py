@@ -799,6 +799,10 @@ class Migration(migrations.Migration):
                             ),
                             ("gateway_gone", "This payout's gateway is no longer configured."),
                             (
+                                "not_cancelled",
+                                "The order was refunded as cancelled, and no longer is.",
+                            ),
+                            (
                                 "overdrawn",
                                 "With the shop's own refunds, more has gone back than was paid.",
                             ),

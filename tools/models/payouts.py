@@ -59,6 +59,7 @@ class DiscrepancyKind(models.TextChoices):
     UNSETTLED = "unsettled", _("The gateway has given no clear answer for an hour.")
     SLOW = "slow", _("The gateway accepted this payout over a week ago, and has not paid it.")
     GATEWAY_GONE = "gateway_gone", _("This payout's gateway is no longer configured.")
+    NOT_CANCELLED = "not_cancelled", _("The order was refunded as cancelled, and no longer is.")
     OVERDRAWN = "overdrawn", _("With the shop's own refunds, more has gone back than was paid.")
     RESTORED = "restored", _("This refund is from a backup, and may have been paid since.")
 
