@@ -6,6 +6,7 @@ from tools.decisions import RefundRequest
 from tools.errors import Conflict
 from tools.proposals import confirm_proposal
 from tools.refunds import approve_refund, start_refund
+from tools.settlement import mark_paid
 
 pytestmark = pytest.mark.usefixtures("shop")
 
@@ -45,6 +46,15 @@ def test_a_refund_is_held_if_the_order_ships_after_staff_marked_it_cancelled():
     apply_change(change=outcome.change, actor=STAFF)
     make_order(status="shipped")
     assert status_of(outcome.refund) == "in_review"
+
+
+def test_staff_are_shown_an_order_that_ships_after_its_cancellation_was_paid():
+    make_order(status="paid")
+    refund = request("cancel_order").refund
+    make_order(status="cancelled")
+    mark_paid(refund=refund, actor=STAFF)
+    make_order(status="shipped")
+    assert refund.discrepancies.get().kind == "not_cancelled"
 
 
 def test_a_cancellation_that_the_shop_refunds_itself_is_not_paid_again():
