@@ -13,6 +13,7 @@ from conversations import inbox
 from conversations.tasks import sweep
 from shopagent_site import environment
 from tests.admin.staff import Staff
+from tests.chat import Chat
 from tests.factories import STAFF, call_tool, days_ago, make_order, make_refund
 from tests.gateways import WEBHOOK_SECRET, LoopbackServer
 from tests.workers import run_queued_tasks
@@ -56,8 +57,8 @@ def let_pass(**time):
     run_queued_tasks()
 
 
-def open_ticket(session="s1", **arguments):
-    call_tool("handoff_to_human", session=session, **{"summary": "Help."} | arguments)
+def open_ticket(session="s1", shop=None):
+    call_tool("handoff_to_human", session=session, shop=shop, summary="Help.")
 
 
 def test_a_refund_is_reported_at_each_step_in_order(endpoint, api):
@@ -175,10 +176,10 @@ def test_an_event_is_given_up_then_resent_by_staff_then_deleted(endpoint):
     run_queued_tasks()
     let_pass(days=4)
     clerk = Staff.who_may("view_outboundevent", "resend_outboundevent")
-    [event] = clerk.rows("tools/outboundevent", tab="failed")
+    [event] = clerk.rows("tools/outboundevent", tab="failed", q="B1")
 
     assert Staff.who_may("view_outboundevent").buttons(event) == []
-    clerk.press("resend", event)
+    clerk.post("tools/outboundevent/bulk/resend", tab="failed", row=event.pk)
 
     assert len(endpoint.received("ticket")) == 2
     assert endpoint.events[0] == endpoint.events[1]
@@ -189,12 +190,14 @@ def test_an_event_is_given_up_then_resent_by_staff_then_deleted(endpoint):
 
 
 def test_the_log_shows_a_buyers_words_only_when_revealed(endpoint):
-    open_ticket(summary="Ring Ann.")
+    guest = Chat(None)
+    guest.say("Ring Ann.")
     clerk = Staff.who_may("view_outboundevent", "reveal_details")
-    [event] = clerk.rows("tools/outboundevent", q="B1")
+    event = clerk.rows("tools/outboundevent")[0]
 
     assert "Ring Ann." not in clerk.open(event).text
     assert "Ring Ann." in clerk.reveal(event).text
+    assert guest.session_id not in clerk.reveal(event).text
 
 
 def test_an_endpoint_needs_a_secret_and_the_demo_has_none(monkeypatch):

@@ -16,8 +16,9 @@ from tools.admin.paging import Tab, uuid_starting
 from tools.models import Actor, OutboundEvent, OutboundStatus, Shop
 from tools.models.orders import order_key
 
-# What a buyer wrote or is known by, and a session's id, which is all that protects a guest's.
-WITHHELD = ("text", "summary", "address", "contact", "buyer_id", "session_id")
+PERSONAL = ("text", "summary", "address", "contact", "buyer_id")
+# Never shown: it is all that protects a guest's session.
+SECRET = ("session_id",)
 
 
 def resend(*, event: OutboundEvent, actor: Actor) -> None:
@@ -25,9 +26,11 @@ def resend(*, event: OutboundEvent, actor: Actor) -> None:
     audit.record(Shop.live(), "event_resent", actor=actor, event=str(event))
 
 
-def _withheld(data: dict[str, Any]) -> dict[str, Any]:
-    shown = {key: _withheld(each) if isinstance(each, dict) else each for key, each in data.items()}
-    return shown | {key: "••••••" for key in WITHHELD if data.get(key)}
+def _withheld(data: dict[str, Any], keys: tuple[str, ...]) -> dict[str, Any]:
+    shown = {
+        key: _withheld(each, keys) if isinstance(each, dict) else each for key, each in data.items()
+    }
+    return shown | {key: "••••••" for key in keys if data.get(key)}
 
 
 @admin.register(OutboundEvent)
@@ -80,8 +83,10 @@ class OutboundEventAdmin(DeskAdmin):
         body = outbox.payload(subject)
         return {
             "outgoing": subject,
-            "body": json.dumps(body, indent=2, ensure_ascii=False),
-            "masked_body": json.dumps(_withheld(body), indent=2, ensure_ascii=False),
+            "body": json.dumps(_withheld(body, SECRET), indent=2, ensure_ascii=False),
+            "masked_body": json.dumps(
+                _withheld(body, SECRET + PERSONAL), indent=2, ensure_ascii=False
+            ),
             "attempts": [
                 (datetime.fromisoformat(each["at"]), each["outcome"]) for each in subject.attempts
             ],
