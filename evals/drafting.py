@@ -5,6 +5,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from conversations.models import Action, Session
+from evals.erasure import source_of
 from evals.models import Task
 from evals.observation import Observed, observe
 from evals.scoring import ASKING
@@ -45,7 +46,7 @@ def draft_task(*, session: Session, until: int | None = None) -> Task:
         **_expectations(seen),
     }
     spec = checked(fields, shop=session.shop, from_buyer=True)
-    return save_task(task=Task(), suite_name=DRAFTS, fields=spec.content())
+    return save_task(task=Task(source=source_of(session)), suite_name=DRAFTS, fields=spec.content())
 
 
 def _expectations(seen: Observed) -> dict[str, Any]:

@@ -36,8 +36,10 @@ def create_run(*, suite: Suite, release: Release, repeat: int, actor: Actor) -> 
     if not 1 <= repeat <= MAX_REPEAT:
         raise InvalidInput(_("A task can be repeated 1 to %(most)d times.") % {"most": MAX_REPEAT})
     require_usable(release)
-    contents = suite.tasks.filter(is_draft=False).order_by("name").values_list("content", flat=True)
-    versions = [TaskVersion(digest=digest(content), content=content) for content in contents]
+    versions = [
+        TaskVersion(digest=digest(task.content), content=task.content, source=task.source)
+        for task in suite.tasks.filter(is_draft=False).order_by("name")
+    ]
     if not versions:
         raise InvalidInput(_("The suite has no tasks, other than drafts."))
     with transaction.atomic():

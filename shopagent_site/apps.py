@@ -11,6 +11,7 @@ def create_first_rows(**kwargs: Any) -> None:
     from tools.schedules import ensure_schedule
 
     ensure_schedule("shopagent_site.tasks.watch", minutes=1)
+    ensure_schedule("shopagent_site.tasks.remove_expired", minutes=10)
     make_roles()
     if connection.vendor == "sqlite":
         fix_statistics()

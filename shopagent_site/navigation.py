@@ -80,6 +80,7 @@ GROUPS: list[tuple[StrOrPromise, list[Entry]]] = [
             Entry("tools.Shop", "storefront", _("Shop settings")),
             Entry("auth.User", "person", _("Staff")),
             Entry("auth.Group", "group", _("Roles")),
+            Entry("tools.Erasure", "shield_person"),
             Entry("tools.AuditEntry", "history"),
         ],
     ),

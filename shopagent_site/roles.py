@@ -87,7 +87,7 @@ DUTIES = {
     "import": _duty(_("Import orders and edit stock"),
         tools=f"{_manage('stockitem')} view_orderimport add_orderimport view_inbounddelivery"),
     "erase": _duty(_("Export and erase a buyer's data"),
-        conversations="view_buyer forget_buyer"),
+        tools="export_buyer erase_buyer", conversations="view_buyer forget_buyer"),
     "configure": _duty(_("Change settings, the widget and API keys, and resend events"),
         tools="view_shop change_shop view_apikey add_apikey change_apikey"
             " view_outboundevent resend_outboundevent",

@@ -20,7 +20,6 @@ from tools.validation import describe
 
 CONNECTORS = {Platform.SHOPIFY: shopify, Platform.WOOCOMMERCE: woocommerce}
 PATIENCE = timedelta(minutes=10)
-KEPT_FOR = timedelta(days=30)
 MOST_PER_SWEEP = 1000
 
 
@@ -62,13 +61,12 @@ def process_delivery(delivery_id: int) -> None:
 
 
 def sweep_deliveries() -> None:
-    """Queue again what a crash lost, and forget deliveries that can no longer be repeated."""
+    """Queue again what a crash lost."""
     now = timezone.now()
     queued = InboundDelivery.objects.filter(status=InboundStatus.QUEUED)
     overdue = queued.filter(received_at__lt=now - PATIENCE).order_by("received_at")
     for delivery_id in overdue.values_list("pk", flat=True)[:MOST_PER_SWEEP]:
         _queue(delivery_id)
-    InboundDelivery.objects.filter(received_at__lt=now - KEPT_FOR).delete()
 
 
 def _read(delivery: InboundDelivery) -> Record:

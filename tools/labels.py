@@ -61,5 +61,7 @@ ACTIONS = {
     "key_created": _("API key created"),
     "key_revoked": _("API key revoked"),
     "buyer_forgotten": _("A buyer's memory erased"),
+    "buyer_exported": _("A buyer's data exported"),
+    "buyer_erased": _("A buyer erased"),
     "revealed": _("Personal details shown"),
 }

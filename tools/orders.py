@@ -15,6 +15,7 @@ from tools.errors import InvalidInput
 from tools.models import ChangeStatus, Order, OrderChange, OrderStatus, Shop
 from tools.models.orders import order_key
 from tools.order_data import AMOUNT_COLUMNS, OrderData, OrderReport
+from tools.privacy.keeping_out import ErasedBuyers
 from tools.refunds import hold_for_reported_refund, recheck_refunds
 
 MAX_NUMBER_LENGTH = 64
@@ -142,6 +143,7 @@ def _apply(
 ) -> list[Stored | Refused]:
     """Change the orders in memory only."""
     results: list[Stored | Refused] = []
+    erased = ErasedBuyers(shop, (each.data for each in batch if isinstance(each, Record)))
     for record in batch:
         if isinstance(record, Refused):
             results.append(record)
@@ -153,10 +155,10 @@ def _apply(
             columns = record.data.columns(shop=shop, currency=currency)
             if order:
                 order.shop = shop
-                result = _update(order, record, columns)
+                result = _update(order, record, columns, erased)
             else:
                 order = Order(shop=shop, key=key, number=record.order_id.strip())
-                result = _create(order, record, columns)
+                result = _create(order, record, columns, erased)
         except InvalidInput as error:
             results.append(Refused(record.row, str(error)))
         else:
@@ -165,14 +167,14 @@ def _apply(
     return results
 
 
-def _create(order: Order, record: Record, columns: dict[str, Any]) -> Stored:
+def _create(order: Order, record: Record, columns: dict[str, Any], erased: ErasedBuyers) -> Stored:
     if isinstance(report := record.data, OrderReport):
         columns["reported_refunds"] = order_merging.refunds_reported(order, report, [], columns)
-    _assign(order, admit_person(order, record.data, columns))
+    _assign(order, erased.left_out_of(order, admit_person(order, record.data, columns)))
     return Stored(record.row, order, Upserted.CREATED, warnings=record.warnings)
 
 
-def _update(order: Order, record: Record, columns: dict[str, Any]) -> Stored:
+def _update(order: Order, record: Record, columns: dict[str, Any], erased: ErasedBuyers) -> Stored:
     warnings = record.warnings
     stated_at = columns.get("updated_at")
     if stated_at and order.updated_at and stated_at < order.updated_at:
@@ -182,6 +184,7 @@ def _update(order: Order, record: Record, columns: dict[str, Any]) -> Stored:
         if order.buyer_id and report.buyer_id not in ("", order.buyer_id):
             warnings += (_("Order %s belongs to another buyer, who keeps it.") % order.number,)
         columns = order_merging.merged_columns(order, report, columns)
+    columns = erased.left_out_of(order, columns)
     columns["updated_at"] = stated_at or order.updated_at
     changed = {name: value for name, value in columns.items() if getattr(order, name) != value}
     if not changed:

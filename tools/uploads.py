@@ -64,6 +64,12 @@ def discard_upload(*, upload: OrderImport, actor: Actor) -> None:
         raise _moved_on()
 
 
+def drop_upload(*, upload: OrderImport, because: str) -> None:
+    """Discard a file, unless its import has begun."""
+    not_begun = [ImportStatus.CHECKING, *WAITING]
+    _move(upload, not_begun, ImportStatus.DISCARDED, problem=because, summary={})
+
+
 def process_upload(upload: OrderImport) -> None:
     """Preview or import a file. Storing an order twice changes nothing, so it can be repeated."""
     stored = ImportFile.objects.filter(upload=upload).first()

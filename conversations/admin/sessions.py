@@ -101,9 +101,11 @@ class SessionAdmin(DeskAdmin):
 
 
 @panel
-def conversation(context: Context, record: Order | OrderChange | Refund | Session | Ticket) -> str:
+def conversation(
+    context: Context, record: Buyer | Order | OrderChange | Refund | Session | Ticket
+) -> str:
     may_read = context["request"].user.has_perm("conversations.view_session")
-    if isinstance(record, Session | Ticket) or not may_read:
+    if isinstance(record, Buyer | Session | Ticket) or not may_read:
         return ""
     if isinstance(record, Order):
         sessions = Session.objects.filter(about_order(record.key)).order_by("-last_active_at")

@@ -53,6 +53,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
                 ("content", models.JSONField()),
+                ("source", models.CharField(blank=True, max_length=64)),
             ],
             options={
                 "default_permissions": (),
@@ -158,6 +159,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100, verbose_name="task id")),
                 ("is_draft", models.BooleanField(default=False, verbose_name="draft")),
                 ("content", models.JSONField()),
+                ("source", models.CharField(blank=True, editable=False, max_length=64)),
                 (
                     "suite",
                     models.ForeignKey(

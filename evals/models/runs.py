@@ -53,6 +53,7 @@ class TaskVersion(models.Model):
 
     digest = models.CharField(primary_key=True, max_length=64)
     content = models.JSONField()
+    source = models.CharField(max_length=64, blank=True)
 
     class Meta:
         default_permissions = ()

@@ -22,6 +22,8 @@ class Task(models.Model):
     is_draft = models.BooleanField(_("draft"), default=False)
     # An `evals.specs.Spec`, with its snapshot. The two columns above repeat parts of it.
     content = models.JSONField()
+    # For a task drafted from a live session, `evals.erasure.source_of` it.
+    source = models.CharField(max_length=64, blank=True, editable=False)
 
     class Meta:
         verbose_name = _("golden task")

@@ -5,6 +5,7 @@ write lock, which caps the whole site at one commit for each sync. Here a writer
 first and then syncs the log itself, so writers that finish together share one wait for the disk.
 """
 
+import logging
 import os
 import re
 from collections.abc import Callable
@@ -16,9 +17,15 @@ from django.db.backends.sqlite3 import base
 
 from shopagent_site.sqlite.write_queue import WriteQueue, queue_for
 
+logger = logging.getLogger(__name__)
+
 READ = re.compile(r"\s*(SELECT|PRAGMA|EXPLAIN)\b", re.IGNORECASE)
 # Each of hundreds of threads has a connection, so each gets only 256 KB of cache.
-PRAGMAS = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256"
+# Without `secure_delete`, which only some builds turn on, erased text would stay in free pages.
+PRAGMAS = (
+    "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256; "
+    "PRAGMA secure_delete=ON"
+)
 
 
 class QueuedCursor(base.SQLiteCursorWrapper):
@@ -68,6 +75,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
         if self._queue and self._queue.holder is self and not self.connection.in_transaction:
             self._queue.leave()
             self._sync_log()
+
+    def empty_log(self) -> None:
+        """The log holds old versions of pages, with whatever has been erased from them since."""
+        self.ensure_connection()
+        self.take_turn()
+        try:
+            busy, *_pages = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            self.end_turn_if_done()
+        if busy:
+            logger.warning("A long read kept the database's log from being emptied.")
 
     def _sync_log(self) -> None:
         # SQLite keeps its locks on other files, so closing this one cannot drop them.

@@ -50,6 +50,7 @@ WHO_MAY = {
     "conversations_widgetsettings": {"A": "changelist", "": "secret"},
     "tools_shop": {"SRFA": "changelist", "RFA": "mode", "A": "post:changelist"},
     "tools_apikey": {"A": "changelist create do:revoke"},
+    "tools_erasure": {"A": "changelist export erase"},
     "tools_auditentry": {"FA": "changelist"},
     "auth_user": {"A": "changelist add change history password_change", "": "delete"},
     "auth_group": {"A": "changelist add change history delete"},

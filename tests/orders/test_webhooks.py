@@ -131,13 +131,13 @@ def test_a_woocommerce_order_that_lapsed_unpaid_can_still_be_paid():
     assert (order().status, order().balance) == ("paid", 119_00)
 
 
-def test_the_sweep_picks_up_a_lost_delivery_and_forgets_old_ones(monkeypatch):
+def test_the_sweep_picks_up_a_lost_delivery(monkeypatch):
     with monkeypatch.context() as crash:
         crash.setattr(tasks, "process_delivery", lambda delivery_id: None)
         from_shopify(shopify_order())
 
-    for wait, expected in [(timedelta(minutes=11), ["created"]), (timedelta(days=31), [])]:
-        with time_machine.travel(timezone.now() + wait):
-            tasks.sweep_imports()
-            run_queued_tasks()
-        assert statuses() == expected
+    with time_machine.travel(timezone.now() + timedelta(minutes=11)):
+        tasks.sweep_imports()
+        run_queued_tasks()
+
+    assert statuses() == ["created"]

@@ -38,6 +38,12 @@ DETAILS = {
     "order": _("Order"),
     "refund": _("Refund"),
     "ticket": _("Ticket"),
+    "buyer": _("Buyer"),
+    "orders": _("Orders"),
+    "refunds": _("Refunds"),
+    "sessions": _("Conversations"),
+    "tickets": _("Tickets"),
+    "photos": _("Photos"),
 }
 
 

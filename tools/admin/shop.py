@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 CHANGE = "tools.change_shop"
+MOST_DAYS_KEPT = 3650
 MODES = {
     Mode.READ_ONLY: _("The agent only answers. A request to change anything becomes a ticket."),
     Mode.REVIEW: _("Buyers can ask for refunds, and staff decide every one."),
@@ -51,6 +52,11 @@ def time_zones() -> list[tuple[str, str]]:
 
 def time_field(label: "StrOrPromise") -> forms.TimeField:
     return forms.TimeField(label=label, widget=forms.TimeInput({"type": "time"}, format="%H:%M"))
+
+
+def days_field(label: "StrOrPromise") -> forms.IntegerField:
+    widget = forms.TextInput({"inputmode": "numeric"})
+    return forms.IntegerField(label=label, min_value=0, max_value=MOST_DAYS_KEPT, widget=widget)
 
 
 class SettingsForm(forms.Form):
@@ -84,6 +90,10 @@ class SettingsForm(forms.Form):
     )
     opens_at = time_field(_("Opens at"))
     closes_at = time_field(_("Closes at"))
+    trace_days = days_field(_("Traces"))
+    transcript_days = days_field(_("Transcripts"))
+    photo_days = days_field(_("Photos"))
+    log_days = days_field(_("Delivery logs"))
 
     def __init__(self, data: Any, *, shop: Shop) -> None:
         initial = {name: getattr(shop, name) for name in self.base_fields}

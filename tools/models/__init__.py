@@ -1,4 +1,5 @@
 from tools.models.audit import Actor, ActorKind, AuditEntry
+from tools.models.erasures import Erasure
 from tools.models.imports import (
     ColumnMapping,
     ImportFile,
@@ -33,6 +34,7 @@ __all__ = [
     "ColumnMapping",
     "Discrepancy",
     "DiscrepancyKind",
+    "Erasure",
     "ImportFile",
     "ImportStatus",
     "InboundDelivery",

@@ -86,6 +86,8 @@ class Order(ShopOwned):
     email = models.CharField(_("e-mail"), max_length=254, blank=True)
     payment_reference = models.CharField(_("payment reference"), max_length=255, blank=True)
     note = models.TextField(_("note"), blank=True)
+    # Its buyer was erased. It takes the shop's figures from now on, and nothing personal.
+    erased = models.BooleanField(default=False, editable=False)
 
     class Meta:
         verbose_name = _("order")

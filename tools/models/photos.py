@@ -19,6 +19,7 @@ class Photo(ShopOwned):
         verbose_name = _("photo")
         verbose_name_plural = _("photos")
         default_permissions = ("view",)
+        indexes = [models.Index(fields=["shop", "created_at"])]
 
     def __str__(self) -> str:
         return str(self.pk)

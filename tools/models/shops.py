@@ -37,6 +37,11 @@ class Shop(models.Model):
     closes_at = models.TimeField(_("closes at"), default=time(18))
     # When the ledger was last taken from a backup, and so may have lost refunds.
     restored_at = models.DateTimeField(null=True, editable=False)
+    # For how long each is kept. 0 is for ever.
+    trace_days = models.PositiveSmallIntegerField(_("days to keep traces"), default=90)
+    transcript_days = models.PositiveSmallIntegerField(_("days to keep transcripts"), default=365)
+    photo_days = models.PositiveSmallIntegerField(_("days to keep photos"), default=180)
+    log_days = models.PositiveSmallIntegerField(_("days to keep delivery logs"), default=30)
     frozen_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:

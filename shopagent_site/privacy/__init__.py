@@ -1,0 +1,1 @@
+"""Export, erasure and retention. Each app handles its own rows, and this puts them together."""

@@ -1,0 +1,4 @@
+from tests.admin.conftest import staff
+from tests.orders.conftest import connected_shop
+
+__all__ = ["connected_shop", "staff"]
