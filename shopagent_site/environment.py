@@ -179,14 +179,6 @@ def payout_gateway() -> str:
     return gateway
 
 
-def events_endpoint() -> str:
-    if url := text("SHOPAGENT_EVENTS_URL"):
-        web_address("SHOPAGENT_EVENTS_URL", url)
-        if not text("SHOPAGENT_WEBHOOK_SECRET"):
-            raise ImproperlyConfigured("SHOPAGENT_EVENTS_URL needs SHOPAGENT_WEBHOOK_SECRET.")
-    return url
-
-
 def webhook_secret(name: str) -> str:
     value = text(name)
     with suppress(ValueError):

@@ -55,7 +55,7 @@ SHOPAGENT_STRIPE_WEBHOOK_SECRET = env.text("SHOPAGENT_STRIPE_WEBHOOK_SECRET")
 
 # The shop's own system
 
-SHOPAGENT_EVENTS_URL = env.events_endpoint()
+SHOPAGENT_EVENTS_URL = env.webhook_url("SHOPAGENT_EVENTS_URL")
 SHOPAGENT_TOOLS = env.text("SHOPAGENT_TOOLS").removesuffix(".py")
 
 # Mail. Without a server `EMAIL_HOST` is empty, and nothing is sent.

@@ -19,7 +19,7 @@ from tools.models.shops import LIVE
 
 QUEUE = "outbound"
 FIRST_WAIT, LONGEST_WAIT = timedelta(minutes=1), timedelta(hours=6)
-TRIED_FOR, KEPT_FOR = timedelta(days=3), timedelta(days=30)
+TRIED_FOR = timedelta(days=3)
 # A worker that has not reported by then is taken for dead.
 LEASE = timedelta(minutes=2)
 # So an endpoint that hangs costs one time-out a minute, however many events are waiting.
@@ -86,7 +86,6 @@ def resend(event: OutboundEvent) -> None:
 
 def sweep() -> None:
     now = timezone.now()
-    OutboundEvent.objects.filter(created_at__lt=now - KEPT_FOR, give_up_at__lt=now).delete()
     queued = OutboundEvent.objects.filter(status=OutboundStatus.QUEUED)
     queued.filter(give_up_at__lt=now).update(status=OutboundStatus.FAILED)
     if settings.SHOPAGENT_EVENTS_URL and queued.filter(next_attempt_at__lte=now).exists():

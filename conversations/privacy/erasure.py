@@ -6,7 +6,17 @@ from django.utils.translation import gettext as _
 
 from conversations import turns
 from conversations.intents.text import fingerprint
-from conversations.models import Buyer, IntentExample, Message, Role, Session, Turn, TurnStatus
+from conversations.models import (
+    Action,
+    Buyer,
+    GuestCode,
+    IntentExample,
+    Message,
+    Role,
+    Session,
+    Turn,
+    TurnStatus,
+)
 from tools.errors import Conflict
 from tools.masking import mask_text
 from tools.models import AuditEntry
@@ -18,7 +28,21 @@ REPR_LENGTH = 200
 def find_person(buyer_id: str) -> Person:
     person = Person.known_as(buyer_id)
     sessions = Session.objects.filter(buyer_id=buyer_id)
-    return person.with_sessions(sessions.values_list("pk", flat=True))
+    return person.with_sessions([*sessions.values_list("pk", flat=True), *_as_a_guest(person)])
+
+
+def _as_a_guest(person: Person) -> list[str]:
+    """The sessions in which a guest proved with a code that one of the orders is theirs."""
+    proofs = [
+        GuestCode.objects.filter(order__in=person.orders).exclude(verified_at=None),
+        # A code's row lasts a day. No tool runs in a turn that gave a wrong one.
+        Turn.objects.filter(
+            action=Action.VERIFY, tools__gt="", order_key__in=person.order_keys, order_key__gt=""
+        ),
+    ]
+    keys = [key for rows in proofs for key in rows.values_list("session", flat=True)]
+    keys += person.proposals.values_list("session_key", flat=True)
+    return list(Session.objects.filter(pk__in=keys, buyer_id="").values_list("pk", flat=True))
 
 
 def hold_still(person: Person) -> None:

@@ -91,7 +91,8 @@ def _workers() -> Gauges:
     running = heartbeat.is_recent(heartbeat.last_beat())
     yield _gauge("worker_up", "1 if a worker ran within three minutes.", running)
     queued = dict(OrmQ.objects.values_list("key").annotate(n=Count("*")))
-    yield _by("queued_tasks", "Tasks waiting or running.", "queue", queued, ["shopagent", "slow"])
+    queues = [settings.Q_CLUSTER["name"], *settings.Q_CLUSTER["ALT_CLUSTERS"]]
+    yield _by("queued_tasks", "Tasks waiting or running.", "queue", queued, queues)
     incidents = dict(Incident.objects.values_list("kind").annotate(n=Count("*")))
     yield _by("incidents", "Open incidents.", "kind", incidents, IncidentKind.values)
 

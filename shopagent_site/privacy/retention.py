@@ -10,7 +10,13 @@ from django_q.models import Task
 
 from conversations.privacy.retention import remove_traces, remove_transcripts
 from tools.models import Shop
-from tools.privacy.retention import Batches, in_batches, remove_deliveries, remove_photos
+from tools.privacy.retention import (
+    Batches,
+    in_batches,
+    remove_deliveries,
+    remove_events,
+    remove_photos,
+)
 
 # Then the worker is free for payouts again. The next run carries on.
 SECONDS_PER_RUN = 20
@@ -24,7 +30,7 @@ REMOVERS: dict[str, list[Callable[[datetime], Batches]]] = {
     "trace_days": [remove_traces],
     "transcript_days": [remove_transcripts],
     "photo_days": [remove_photos],
-    "log_days": [remove_task_results, remove_deliveries],
+    "log_days": [remove_task_results, remove_deliveries, remove_events],
 }
 
 

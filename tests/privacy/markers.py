@@ -2,9 +2,11 @@
 
 import base64
 import json
+import re
 import zlib
 from contextlib import suppress
 
+from django.core import mail
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
@@ -25,7 +27,7 @@ from tests.conversations.test_photos import image
 from tests.factories import STAFF, days_ago, order_body
 from tests.orders.sources import csv_file, plain_row, shopify_order, signature
 from tests.workers import run_queued_tasks
-from tools.models import Order, Refund, Shop, Ticket
+from tools.models import Refund, Shop, Ticket
 from tools.refunds import approve_refund, give_return_tracking
 from tools.tickets import add_note
 
@@ -56,6 +58,7 @@ def plant(api, staff):
     put_order(api, "A1001", total="600.00", shipments=[PARCEL])
     put_order(api, "A1002", status="paid")
     chat = _talk()
+    talk_as_a_guest()
     _work_the_case(staff)
     _make_evals(Session.objects.get(buyer_id=BUYER))
     _send_files_and_webhooks(staff)
@@ -73,6 +76,13 @@ def _talk():
     chat.say("I want to talk to a person about Zqxjvander, on 13912345678")
     tasks.sweep()
     return chat
+
+
+def talk_as_a_guest():
+    guest = Chat(None)
+    guest.say("Where is order A1001? Zqxjvander asks")
+    run_queued_tasks()
+    guest.say(re.search(r"^\d{8}$", mail.outbox[-1].body, re.MULTILINE)[0])
 
 
 def _work_the_case(staff):
@@ -109,10 +119,11 @@ def _send_files_and_webhooks(staff):
         id="1", started=now, stopped=now, success=False, result=f"No row for {BUYER}"
     )
     # No worker has read this one yet.
-    body = json.dumps(shopify_order(name="A1001", email=PERSON["email"])).encode()
+    body = json.dumps(
+        shopify_order(name="A1002", email=PERSON["email"], fulfillment_status=None)
+    ).encode()
     headers = {"X-Shopify-Hmac-Sha256": signature(body), "X-Shopify-Topic": "orders/updated"}
     Client().post("/api/webhooks/shopify", body, "application/json", headers=headers)
-    assert Order.objects.get(key="a1001").buyer_id == BUYER
 
 
 def holds_a_marker(data):

@@ -13,13 +13,14 @@ from django.utils import timezone
 
 from conversations.identity import Sender
 from conversations.intake import ChatRequest, accept_message
-from conversations.models import Session
+from conversations.models import GuestCode, Session
 from conversations.rollouts import current_rollout
 from evals import reports, runner
 from evals.models import Attempt, Run, Task
 from tests.admin.staff import Staff
 from tests.chat import Chat
 from tests.factories import STAFF, days_ago, make_order, make_refund, status_of
+from tests.gateways import WEBHOOK_SECRET
 from tests.orders.sources import from_shopify, import_rows, plain_row, shopify_order, shopify_row
 from tests.privacy.markers import (
     BUYER,
@@ -29,7 +30,9 @@ from tests.privacy.markers import (
     marked_columns,
     plant,
     put_order,
+    talk_as_a_guest,
 )
+from tests.tools.test_outbox import Endpoint
 from tests.workers import run_queued_tasks
 from tools.ledger_export import ledger_csv
 from tools.models import AuditEntry, Order, OrderChange, Photo, Refund, Ticket
@@ -43,7 +46,17 @@ PLANTED = """
     tools_auditentry.note tools_importfile.compressed tools_inbounddelivery.payload
     tools_order.recipient tools_orderchange.address tools_orderimport.summary
     tools_photo.buyer_id tools_proposal.terms tools_refund.reason tools_ticket.summary
+    tools_outboundevent.data
 """
+
+
+@pytest.fixture(autouse=True)
+def endpoint(settings):
+    """Mail and outgoing events are on, so that their tables fill too."""
+    with Endpoint() as receiver:
+        settings.SHOPAGENT_EVENTS_URL, settings.EMAIL_HOST = receiver.url, "localhost"
+        settings.SHOPAGENT_WEBHOOK_SECRET = WEBHOOK_SECRET
+        yield receiver
 
 
 def command(*arguments):
@@ -66,7 +79,7 @@ def test_no_column_of_any_table_keeps_the_person_nor_does_sqlites_file(
     plant(api, staff)
     assert set(PLANTED.split()) - marked_columns() == set()
 
-    assert erase() == "Erased. orders: 2, refunds: 1, sessions: 1, tickets: 1, photos: 1.\n"
+    assert erase() == "Erased. orders: 2, refunds: 1, sessions: 2, tickets: 1, photos: 1.\n"
     run_queued_tasks()
 
     assert marked_columns() == set()
@@ -180,6 +193,31 @@ def test_a_guest_is_erased_by_the_address_that_they_left(db):
     erase(PERSON["email"].upper())
 
     assert (marked_columns(), Session.objects.count()) == (set(), 1)
+
+
+def test_a_guest_who_proved_the_order_is_theirs_goes_and_a_stranger_stays(api):
+    put_order(api, "A1001")
+    talk_as_a_guest()
+    stranger = Chat(None)
+    stranger.say("Where is order A1001?")
+    stranger.say("00000000")
+    GuestCode.objects.all().delete()
+
+    erase()
+
+    assert Session.objects.get().public_id == stranger.session_id
+
+
+def test_the_shop_still_hears_of_a_cancellation_but_not_from_whom(api, endpoint):
+    put_order(api, "A1001", status="paid")
+    chat = Chat(BUYER)
+    chat.confirm(chat.say("Cancel order A1001")["proposal"])
+
+    erase()
+
+    [change] = endpoint.received("change")
+    assert (change["order_id"], change["kind"], change["buyer_id"]) == ("A1001", "cancel", None)
+    assert not holds_a_marker(json.dumps(endpoint.events).encode())
 
 
 @pytest.mark.parametrize("buyer_id", ["", " ", "b1", "B1\0", "x" * 999])

@@ -7,7 +7,7 @@ from django.db import models
 DELETED = """
     conversations.Buyer conversations.IntentExample conversations.Message conversations.Session
     conversations.Trace conversations.Turn conversations.UnansweredQuestion django_q.Task
-    evals.Sandbox evals.SpotCheck tools.ImportFile tools.Photo
+    conversations.GuestCode evals.Sandbox evals.SpotCheck tools.ImportFile tools.Photo
 """
 # The rows stay. Each has its text columns that are scrubbed, then those that name no buyer.
 SCRUBBED = {
@@ -23,6 +23,7 @@ SCRUBBED = {
     ),
     "tools.OrderChange": ("address", "session_key"),
     "tools.OrderImport": ("file_name header problem summary", "uploaded_by language"),
+    "tools.OutboundEvent": ("buyer_id data", "type session_key order_key attempts"),
     "tools.Payout": ("cause", "gateway currency payment_reference reference"),
     "tools.Proposal": ("buyer_id request terms", "session_key"),
     "tools.Refund": (
@@ -38,7 +39,7 @@ IMPERSONAL = """
     conversations.ReplyWording conversations.Rollout conversations.TokenCount django_q.OrmQ
     django_q.Schedule evals.Run evals.Suite rest_framework_api_key.APIKey sessions.Session
     shopagent_site.Heartbeat shopagent_site.Incident tools.ApiKey tools.ColumnMapping
-    tools.Discrepancy tools.Erasure tools.Shop tools.StockItem
+    tools.Discrepancy tools.Erasure tools.Shop tools.StockItem conversations.WidgetSettings
 """
 TEXT = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
 

@@ -12,6 +12,7 @@ from standardwebhooks import Webhook
 from conversations import inbox
 from conversations.tasks import sweep
 from shopagent_site import environment
+from shopagent_site.tasks import remove_expired
 from tests.admin.staff import Staff
 from tests.chat import Chat
 from tests.factories import STAFF, call_tool, days_ago, make_order, make_refund
@@ -186,6 +187,7 @@ def test_an_event_is_given_up_then_resent_by_staff_then_deleted(endpoint):
     assert OutboundEvent.objects.get(status="accepted").give_up_at > timezone.now()
     OutboundEvent.objects.update(created_at=days_ago(31))
     let_pass(days=31)
+    remove_expired()
     assert not OutboundEvent.objects.exists()
 
 
@@ -203,7 +205,7 @@ def test_the_log_shows_a_buyers_words_only_when_revealed(endpoint):
 def test_an_endpoint_needs_a_secret_and_the_demo_has_none(monkeypatch):
     monkeypatch.setenv("SHOPAGENT_EVENTS_URL", "https://shop.example/events")
     with pytest.raises(ImproperlyConfigured, match="needs SHOPAGENT_WEBHOOK_SECRET"):
-        environment.events_endpoint()
+        environment.webhook_url("SHOPAGENT_EVENTS_URL")
 
     monkeypatch.setenv("SHOPAGENT_DEMO", "1")
-    assert environment.events_endpoint() == ""
+    assert environment.webhook_url("SHOPAGENT_EVENTS_URL") == ""

@@ -7,6 +7,7 @@ from tools.models import (
     AuditEntry,
     ChangeStatus,
     Order,
+    OutboundEvent,
     Payout,
     ProposalKind,
     ProposalStatus,
@@ -20,6 +21,7 @@ from tools.tickets import UNFINISHED, close_ticket
 
 # The keys, in a proposal's request and terms, that hold the buyer's own words.
 THEIR_WORDS = {"reason", "address"}
+PERSONAL_IN_EVENTS = {"buyer_id", "return_tracking", "address", "summary", "contact"}
 IMPERSONAL_DETAILS = {"amount", "kind"}
 
 
@@ -31,6 +33,7 @@ def erase(person: Person) -> None:
     _end_what_needs_them(person)
     # These find their rows by the ids that the later steps remove.
     _erase_history(person)
+    _erase_events(person)
     person.changes.exclude(address="").update(address=ERASED)
     Payout.objects.filter(refund__in=person.refunds).update(cause="")
 
@@ -60,6 +63,19 @@ def _erase_history(person: Person) -> None:
             entry.note = ""
             entry.details = {k: v for k, v in entry.details.items() if k in IMPERSONAL_DETAILS}
             entry.save(update_fields=["note", "details"])
+
+
+def _erase_events(person: Person) -> None:
+    """The shop must still hear of a refund or a cancellation, so only the messages go whole."""
+    events = OutboundEvent.objects.filter(
+        Q(buyer_id=person.buyer_id)
+        | Q(session_key__in=person.session_keys)
+        | Q(buyer_id="", order_key__in=person.order_keys)
+    )
+    events.filter(type__startswith="message.").delete()
+    for event in events.only("data"):
+        data = event.data | dict.fromkeys(PERSONAL_IN_EVENTS & event.data.keys())
+        OutboundEvent.objects.filter(pk=event.pk).update(buyer_id="", data=data)
 
 
 def _erase_proposals(person: Person) -> None:

@@ -13,6 +13,8 @@ from tools.models import (
     InboundDelivery,
     InboundStatus,
     OrderChange,
+    OutboundEvent,
+    OutboundStatus,
     Photo,
     Proposal,
     Refund,
@@ -64,7 +66,13 @@ def remove_deliveries(before: datetime) -> Batches:
     return in_batches(old.exclude(status=InboundStatus.QUEUED))
 
 
+def remove_events(before: datetime) -> Batches:
+    old = OutboundEvent.objects.filter(created_at__lt=before)
+    return in_batches(old.exclude(status=OutboundStatus.QUEUED))
+
+
 def remove_quotes(session_keys: list[str]) -> None:
     """Remove what repeats these transcripts, and is no part of the ledger."""
     Ticket.objects.filter(session_key__in=session_keys).update(summary=ERASED, contact="")
+    OutboundEvent.objects.filter(session_key__in=session_keys).delete()
     Proposal.objects.filter(session_key__in=session_keys, refund=None, change=None).delete()
