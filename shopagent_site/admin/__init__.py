@@ -10,8 +10,10 @@ from rest_framework_api_key import admin as key_admin
 from conversations.models import IntentExample, ReplyWording
 from policies.models import PolicyVersion, SynonymGroup
 from shopagent_site.admin.audited import Audited
+from shopagent_site.admin.privacy import PrivacyAdmin
 from shopagent_site.admin.roles import RoleAdmin
 from shopagent_site.admin.staff import StaffAdmin
+from tools.models import Erasure
 
 # A schedule can name any Python function, so whoever could edit one could run code on the server.
 admin.site.unregister(
@@ -20,6 +22,7 @@ admin.site.unregister(
 admin.site.unregister([User, Group, key_admin.APIKey])
 admin.site.register(User, StaffAdmin)
 admin.site.register(Group, RoleAdmin)
+admin.site.register(Erasure, PrivacyAdmin)
 
 # These change what the agent says and does. Policies know nothing of the audit trail themselves.
 for model in (PolicyVersion, SynonymGroup, IntentExample, ReplyWording):

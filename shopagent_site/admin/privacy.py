@@ -3,7 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -21,7 +21,7 @@ from tools.admin.operations import staff
 from tools.admin.panels import panel
 from tools.errors import InvalidInput, ShopError
 from tools.masking import mask_text
-from tools.models import AuditEntry, Erasure, Order
+from tools.models import AuditEntry, Order
 from tools.models.refunds import UNSETTLED
 from tools.privacy.keeping_out import was_erased
 
@@ -42,7 +42,6 @@ def _may_handle(request: HttpRequest) -> bool:
     return request.user.has_perm(EXPORT) or request.user.has_perm(ERASE)
 
 
-@admin.register(Erasure)
 class PrivacyAdmin(DeskAdmin):
     """The id always travels in a POST, so that it reaches no proxy's log and no history."""
 

@@ -64,6 +64,22 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Erasure",
+            fields=[
+                ("digest", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("erased_at", models.DateTimeField()),
+            ],
+            options={
+                "verbose_name": "privacy request",
+                "verbose_name_plural": "privacy requests",
+                "permissions": [
+                    ("export_buyer", "Can export all of a buyer's data"),
+                    ("erase_buyer", "Can erase all of a buyer's data"),
+                ],
+                "default_permissions": (),
+            },
+        ),
+        migrations.CreateModel(
             name="OrderImport",
             fields=[
                 (
@@ -169,6 +185,7 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, max_length=255, verbose_name="payment reference"),
                 ),
                 ("note", models.TextField(blank=True, verbose_name="note")),
+                ("erased", models.BooleanField(default=False, editable=False)),
             ],
             options={
                 "verbose_name": "order",
@@ -240,6 +257,30 @@ class Migration(migrations.Migration):
                     models.TimeField(default=datetime.time(18, 0), verbose_name="closes at"),
                 ),
                 ("restored_at", models.DateTimeField(editable=False, null=True)),
+                (
+                    "trace_days",
+                    models.PositiveSmallIntegerField(
+                        default=90, verbose_name="days to keep traces"
+                    ),
+                ),
+                (
+                    "transcript_days",
+                    models.PositiveSmallIntegerField(
+                        default=365, verbose_name="days to keep transcripts"
+                    ),
+                ),
+                (
+                    "photo_days",
+                    models.PositiveSmallIntegerField(
+                        default=180, verbose_name="days to keep photos"
+                    ),
+                ),
+                (
+                    "log_days",
+                    models.PositiveSmallIntegerField(
+                        default=30, verbose_name="days to keep delivery logs"
+                    ),
+                ),
                 ("frozen_at", models.DateTimeField(editable=False, null=True)),
             ],
             options={
@@ -1086,6 +1127,12 @@ class Migration(migrations.Migration):
                     _connector="OR",
                 ),
                 name="refund_has_a_person_behind_it",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="photo",
+            index=models.Index(
+                fields=["shop", "created_at"], name="tools_photo_shop_id_f5af37_idx"
             ),
         ),
         migrations.AddConstraint(
