@@ -6,6 +6,7 @@ from django.views.i18n import set_language
 from conversations import widget
 from shopagent_site import first_run, pages
 from shopagent_site.monitoring.views import MetricsView
+from shopagent_site.openapi import views as openapi
 
 handler400 = pages.bad_request
 handler403 = pages.forbidden
@@ -19,6 +20,8 @@ urlpatterns = [
     path("metrics", MetricsView.as_view()),
     path("widget.json", widget.appearance),
     path("admin/", admin.site.urls),
+    path("api/schema", openapi.schema, name="api-schema"),
+    path("api/docs", openapi.viewer),
     path("api/", include("conversations.urls")),
     path("api/", include("tools.urls")),
     path("api/", include("policies.urls")),

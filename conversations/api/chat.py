@@ -3,7 +3,7 @@ from urllib.parse import quote
 from django.db import transaction
 from django.http import HttpResponseBase
 from django_q.tasks import async_task
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -22,6 +22,16 @@ PAGE_SIZE = 200
 
 
 class ChatBody(ChatRequest):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "oneOf": [
+                {"required": [name], "properties": {name: {"type": "string"}}}
+                for name in ("question", "confirm", "decline")
+            ],
+            "examples": [{"question": "Where is my order?"}],
+        }
+    )
+
     buyer_id: str | None = None
     background: bool = False
 
