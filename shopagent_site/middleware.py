@@ -25,6 +25,7 @@ def health_check(get_response: Handler) -> Handler:
 
 
 def _health() -> HttpResponse:
+    mode: str | None
     try:
         mode, beat = Shop.live().mode, heartbeat.last_beat()
     except DatabaseError as error:

@@ -68,8 +68,9 @@ def _post() -> None:
             post_signed(settings.SHOPAGENT_ALERT_URL, webhook_id=str(incident.pk), payload=payload)
         except httpx2.HTTPError as error:
             # The error's own message repeats the address, which may hold a token.
-            is_answer = isinstance(error, httpx2.HTTPStatusError)
-            cause = error.response.status_code if is_answer else type(error).__name__
+            cause = type(error).__name__
+            if isinstance(error, httpx2.HTTPStatusError):
+                cause = f"HTTP {error.response.status_code}"
             logger.error("An alert could not be posted, and will be tried again: %s", cause)
             return
         Incident.objects.filter(pk=incident.pk).update(webhook_due_at=None)

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
 from math import ceil
-from typing import TYPE_CHECKING
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Count, Min, QuerySet, Sum
@@ -24,9 +24,6 @@ from shopagent_site.monitoring import heartbeat
 from tools.models import Mode, Refund, Shop, Ticket
 from tools.models.refunds import UNSETTLED
 from tools.tickets import UNFINISHED
-
-if TYPE_CHECKING:
-    from tools.models import ShopOwned
 
 WINDOW = timedelta(minutes=5)
 QUANTILES = (0.5, 0.95, 0.99)
@@ -77,7 +74,7 @@ def _latency(recent: QuerySet[Turn]) -> GaugeMetricFamily:
 
 
 def _queue(
-    name: str, rows: "QuerySet[ShopOwned]", statuses: Iterable[str], since: str, now: datetime
+    name: str, rows: QuerySet[Any], statuses: Iterable[str], since: str, now: datetime
 ) -> Gauges:
     groups = rows.filter(status__in=statuses).values_list("status")
     figures = list(groups.annotate(size=Count("*"), oldest=Min(since)))
@@ -91,7 +88,8 @@ def _workers() -> Gauges:
     running = heartbeat.is_recent(heartbeat.last_beat())
     yield _gauge("worker_up", "1 if a worker ran within three minutes.", running)
     queued = dict(OrmQ.objects.values_list("key").annotate(n=Count("*")))
-    queues = [settings.Q_CLUSTER["name"], *settings.Q_CLUSTER["ALT_CLUSTERS"]]
+    cluster: dict[str, Any] = settings.Q_CLUSTER
+    queues = [cluster["name"], *cluster["ALT_CLUSTERS"]]
     yield _by("queued_tasks", "Tasks waiting or running.", "queue", queued, queues)
     incidents = dict(Incident.objects.values_list("kind").annotate(n=Count("*")))
     yield _by("incidents", "Open incidents.", "kind", incidents, IncidentKind.values)

@@ -1,6 +1,7 @@
 """A buyer's request for their data, or for its erasure."""
 
 import json
+from typing import Any
 
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection, transaction
@@ -23,7 +24,7 @@ from tools.privacy.keeping_out import was_erased
 from tools.privacy.person import Person
 
 
-def holdings(person: Person) -> dict[str, int]:
+def holdings(person: Person) -> dict[str, Any]:
     return {
         "orders": len(person.orders),
         "refunds": person.refunds.count(),

@@ -1228,4 +1228,8 @@ class Migration(migrations.Migration):
                 name="one_open_ticket_per_session",
             ),
         ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["action"], name="tools_audit_action_31a7a2_idx"),
+        ),
     ]

@@ -48,6 +48,7 @@ class AuditEntry(ShopOwned):
         verbose_name_plural = _("audit trail")
         default_permissions = ("view",)
         ordering = ["id"]
+        indexes = [models.Index(fields=["action"])]
 
     def __str__(self) -> str:
         return self.action
