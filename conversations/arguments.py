@@ -14,12 +14,15 @@ from conversations.engines.base import Situation
 from conversations.grounding.numerals import spell_in_digits
 from conversations.models import Role
 from conversations.understanding.currencies import is_foreign
+from conversations.understanding.parts import wanted_part
 from tools.errors import NotFound
+from tools.money import to_decimal
 from tools.results import ErrorCode, ToolCall, ToolResult
 
 MAX_REASON_LENGTH = 500
 WORD = re.compile(r"[a-z]+|\d+|[^\W_]")
 NUMBER = re.compile(r"(?<![a-z\d.])\d{1,12}(?:\.\d{1,3})?")
+PERCENTAGE = re.compile(r"(?<![\d.])[\d.]{1,6} ?(?:%|per ?cent)")
 THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 AMOUNT_IN_RESULT = re.compile(r'"(\d+(?:\.\d+)?)"')
 
@@ -36,14 +39,16 @@ def vet_arguments(situation: Situation, call: ToolCall) -> Vetted:
     name, is_backed = VETTED[call.name]
     value = call.arguments.get(name)
     if isinstance(value, str | int) and not is_backed(str(value), situation):
-        situation.tracer.add("guard", guard="arguments", result="refused", argument=name)
         # The value is not repeated: whatever a result holds counts as a fact.
         message = f"The buyer did not give this {name}. Use theirs exactly, or leave it out."
-        return Vetted(call, ToolResult.failure(ErrorCode.BAD_TYPE, message))
-
-    if name == "amount" and _is_in_another_currency(call.arguments, situation):
-        situation.tracer.add("guard", guard="arguments", result="refused", argument=name)
+    elif name == "amount" and _is_in_another_currency(call.arguments, situation):
         message = "The buyer named another currency than the order's. Ask for the sum in that one."
+    elif name == "amount" and _is_all_for_a_part(call.arguments, situation):
+        message = "The buyer wants only a part of the price. Give their sum, or ask them for it."
+    else:
+        message = ""
+    if message:
+        situation.tracer.add("guard", guard="arguments", result="refused", argument=name)
         return Vetted(call, ToolResult.failure(ErrorCode.BAD_TYPE, message))
 
     reason = call.arguments.get("reason")
@@ -58,7 +63,7 @@ def vet_arguments(situation: Situation, call: ToolCall) -> Vetted:
 def _is_known_amount(value: str, situation: Situation) -> bool:
     """Named in the conversation, or given by a tool, as the shipping fee is."""
     talk = _folded("\n".join([*(said.text for said in situation.history), situation.question]))
-    talk = spell_in_digits(talk)
+    talk = PERCENTAGE.sub("", spell_in_digits(talk))
     # "1,299" and "12,50" are both amounts.
     known = NUMBER.findall(THOUSANDS_MARK.sub("", talk).replace(",", ".")) + NUMBER.findall(talk)
     for seen in situation.observations:
@@ -74,6 +79,19 @@ def _is_in_another_currency(arguments: dict[str, Any], situation: Situation) -> 
         amount = Decimal(str(arguments["amount"]))
         order = situation.ctx.order(str(arguments["order_id"]))
         return is_foreign(amount, said=_typed(situation), currency=order.currency)
+    return False
+
+
+def _is_all_for_a_part(arguments: dict[str, Any], situation: Situation) -> bool:
+    request = situation.focus.subject
+    if arguments.get("items") or not request or situation.question not in request.said:
+        return False
+    with suppress(KeyError, InvalidOperation, NotFound):
+        order = situation.ctx.order(str(arguments["order_id"]))
+        total = to_decimal(order.total, order.currency)
+        part = wanted_part(request.said, order_id=order.number, total=total)
+        if part and (part.amount or 0) < total:
+            return Decimal(str(arguments.get("amount") or total)) == total
     return False
 
 

@@ -9,7 +9,7 @@ from conversations.intents import Topic
 REMEMBERED_ORDERS = 5
 REMEMBERED_MESSAGES = 4
 
-Detail = Literal["order", "items", "address", "tracking_number", "product"]
+Detail = Literal["order", "items", "amount", "address", "tracking_number", "product"]
 
 
 class Request(BaseModel, frozen=True):

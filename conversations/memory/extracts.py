@@ -103,6 +103,11 @@ def _text(facts: dict[str, Any], field: str) -> str:
     return value if isinstance(value := facts.get(field), str) else ""
 
 
+def _rank(field: str, value: Any) -> tuple[bool, bool, str]:
+    """A record's own sum comes before its other amounts, and those before its lines'."""
+    return isinstance(value, list | dict), field not in ("amount", "total"), field
+
+
 def _amounts(value: Any, path: str, order_id: str = "", currency: str = "") -> Iterator[Amount]:
     if isinstance(value, list):
         for item in value:
@@ -110,7 +115,8 @@ def _amounts(value: Any, path: str, order_id: str = "", currency: str = "") -> I
     elif isinstance(value, dict):
         order_id = _text(value, "order_id") or order_id
         currency = _text(value, "currency") or currency
-        for field, item in value.items():
+        # PostgreSQL reorders keys, and a sum that is given twice is filed under its first source.
+        for field, item in sorted(value.items(), key=lambda entry: _rank(*entry)):
             source = f"{path}.{field}"
             if field not in AMOUNT_FIELDS:
                 yield from _amounts(item, source, order_id, currency)

@@ -19,7 +19,7 @@ def understand(
     text: str, *, focus: Focus, ctx: ToolContext, last_time: Callable[[], list[str]] = list
 ) -> Reading:
     """Read a message in its conversation, and move `focus` on to what it asks for."""
-    reading = _read(text, focus, Orders(focus, ctx, last_time))
+    reading = _read(text, focus, Orders(read_terms(text), focus, ctx, last_time))
     request = reading.requests[0]
     if len(reading.order_ids) > 1:
         focus.listed = list(reading.order_ids)

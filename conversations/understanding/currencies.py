@@ -26,11 +26,18 @@ NAME = "|".join(map(re.escape, sorted(MEANINGS, key=len, reverse=True)))
 SUM = re.compile(
     rf"(?:(\$|(?<![a-z])(?:{NAME})) ?)?(\d[\d,]{{0,14}}(?:\.\d{{1,3}})?)(?: ?({NAME})(?![a-z]))?"
 )
+DECIMAL_COMMA = re.compile(r"(?<![\w,.])(\d{1,3}),(\d\d)(?![\d,])")
+
+
+def with_decimal_points(text: str) -> str:
+    """Rewrite "12,50" as "12.50"."""
+    return DECIMAL_COMMA.sub(r"\1.\2", text)
 
 
 def is_foreign(amount: Decimal, *, said: str, currency: str) -> bool:
     """Whether the buyer's latest mention of this sum names a currency that is not the order's."""
-    for before, digits, after in reversed(SUM.findall(spell_in_digits(normalise(said)))):
+    text = spell_in_digits(normalise(with_decimal_points(said)))
+    for before, digits, after in reversed(SUM.findall(text)):
         if Decimal(digits.replace(",", "")) == amount and (name := after or before):
             return currency not in MEANINGS[name]
     return False

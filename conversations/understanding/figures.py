@@ -6,11 +6,13 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from conversations.grounding.numerals import spell_in_digits
+from conversations.understanding.currencies import with_decimal_points
 from conversations.understanding.terms import Terms, kinds_of, read_terms
 from tools.models.orders import order_key
 
 MOST_ORDERS = 3
 MAX_LENGTH = 64
+LONGEST_BARE_SUM = 6
 # 一块 also means "together", and 两块 "two pieces".
 LEAST_SUM_IN_WORDS = 10
 # As in "not A1, A2".
@@ -68,15 +70,43 @@ def tracking_number(terms: Terms, *, known: Collection[str] = ()) -> str:
 
 def asked_amount(terms: Terms, *, order_id: str = "") -> Decimal | None:
     """The sum in "refund me 20 yuan", but not in "I paid 20 yuan" or "the ¥20 mug"."""
-    if amount := _sum_in_digits(terms, order_id):
-        return amount
+    terms = read_terms(with_decimal_points(terms.text))
+    amount = _sum_in_digits(terms, order_id)
     if not terms.has("currency"):
-        return None
-    amount = _sum_in_digits(read_terms(spell_in_digits(terms.text.lower())), order_id)
-    return amount if amount and amount >= LEAST_SUM_IN_WORDS else None
+        return amount
+    spelt = _sum_in_digits(read_terms(spell_in_digits(terms.text.lower())), order_id)
+    if amount:
+        # Spelling out adds the change in 20块5.
+        return spelt if spelt and int(spelt) == amount else amount
+    return spelt if spelt and spelt >= LEAST_SUM_IN_WORDS else None
+
+
+def lone_sum(terms: Terms) -> Decimal | None:
+    """The number that is a whole answer to "how much?"."""
+    terms = read_terms(with_decimal_points(terms.text))
+    figures = [term.key.replace(",", "") for term in terms.row if term.is_a("figure")]
+    alone = len(figures) == 1 and terms.only("figure", "yes", "correction", "refund")
+    return Decimal(figures[0]) if alone and AMOUNT.fullmatch(figures[0]) else None
+
+
+def bare_sums(terms: Terms) -> set[str]:
+    """The 5000 of "A1 cost me 5000" or "refund 5000 for A1", as A1 has another shape."""
+    numbers = [order_key(number.text) for number in _numbers(terms, ())]
+    lengths = {len(key) if key.isdigit() else None for key in numbers}
+    return {
+        term.key
+        for index, term in enumerate(terms.row)
+        if len(lengths) > 1
+        and term.key in numbers
+        and term.key.isdigit()
+        and len(term.key) <= LONGEST_BARE_SUM
+        and terms.before(index, "filler").is_a("refund", "paid")
+        and any(length is None or length > len(term.key) + 1 for length in lengths)
+    }
 
 
 def _sum_in_digits(terms: Terms, order_id: str) -> Decimal | None:
+    long_sums = bare_sums(terms)
     for index, term in enumerate(terms.row):
         if not term.is_a("figure"):
             continue
@@ -89,9 +119,8 @@ def _sum_in_digits(terms: Terms, order_id: str) -> Decimal | None:
         if describes or (not following.kinds and following.key.isascii()):
             continue
         is_money = "currency" in unit | terms[index - 1].kinds | terms[index + 1].kinds
-        bare_sum = "." in digits or (
-            not unit and 2 <= len(digits) <= 3 and not following.is_a("measure", "unit")
-        )
+        sized = 2 <= len(digits) <= 3 or term.key in long_sums
+        bare_sum = "." in digits or (not unit and sized and not following.is_a("measure", "unit"))
         names_the_order = digits == order_key(order_id)
         if is_money or (bare_sum and lead.is_a("refund", "correction") and not names_the_order):
             return Decimal(digits)

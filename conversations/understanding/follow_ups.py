@@ -3,7 +3,13 @@
 from conversations.focus import Focus, Request
 from conversations.intents import Guess, Intent, Topic
 from conversations.understanding.details import REASONS, new_address
-from conversations.understanding.figures import asked_amount, order_numbers, tracking_number
+from conversations.understanding.figures import (
+    asked_amount,
+    lone_sum,
+    order_numbers,
+    tracking_number,
+)
+from conversations.understanding.parts import asks_for_a_part
 from conversations.understanding.products import COUNTS
 from conversations.understanding.reading import is_about_an_order
 from conversations.understanding.references import POINTERS, Orders, Reference
@@ -71,7 +77,7 @@ def _asks_nothing_new(guess: Guess, subject: Request) -> bool:
 def _with_detail(
     subject: Request, text: str, terms: Terms, guess: Guess, orders: Orders
 ) -> Request | None:
-    """An address, a tracking number or a product that was asked for, or is being corrected."""
+    """An address, a sum, a tracking number or a product that was asked for, or is corrected."""
     asked, nothing_new = orders.focus.asked, _asks_nothing_new(guess, subject)
     if subject.topic == Topic.CHANGE_ADDRESS and subject.order_ids:
         address = new_address(terms, expected=asked == "address" or nothing_new)
@@ -81,6 +87,9 @@ def _with_detail(
             return subject.but(address=address, order_ids=named or subject.order_ids)
         # A scrap of an address cannot be pieced together safely, so it is asked for in full.
         return subject.but(address="") if nothing_new and terms.has("place") else None
+    all_of_it = terms.has("everything") and terms.only("everything", "this", "refund")
+    if asked == "amount" and (all_of_it or lone_sum(terms)):
+        return subject.adding(text)
     if asked == "tracking_number" and (nothing_new or guess.intent in LOOKUPS):
         number = tracking_number(terms, known=orders.known)
         return subject.but(tracking_number=number) if number else None
@@ -132,4 +141,5 @@ def _amended(
     counts = terms.has("figure", *COUNTS) and (
         focus.asked == "items" or (not reference and terms.has("measure", "refund", "return"))
     )
-    return amended if names_goods or counts or terms.has(*REASONS) or asked_amount(terms) else None
+    names_money = asked_amount(terms) or asks_for_a_part(terms)
+    return amended if names_goods or counts or names_money or terms.has(*REASONS) else None

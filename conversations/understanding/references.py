@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from conversations.focus import Focus
-from conversations.understanding.figures import order_numbers, written_out
+from conversations.understanding.figures import bare_sums, order_numbers, written_out
 from conversations.understanding.products import mentions
 from conversations.understanding.terms import Terms
 from tools.access import RECENT_ORDERS
@@ -29,9 +29,13 @@ class Reference(NamedTuple):
 class Orders:
     """A buyer's orders as a message may refer to them."""
 
-    def __init__(self, focus: Focus, ctx: ToolContext, last_time: Callable[[], list[str]]) -> None:
+    def __init__(
+        self, message: Terms, focus: Focus, ctx: ToolContext, last_time: Callable[[], list[str]]
+    ) -> None:
         """`last_time` gives the orders of the buyer's previous conversation."""
         self.focus, self.ctx, self.last_time = focus, ctx, last_time
+        # Found in the whole message, because one half of it may hold a sum and no order.
+        self.sums = bare_sums(message)
         self.known = [*focus.order_ids, *focus.listed]
         self.just_listed = [number for number in focus.listed if number in focus.buttons]
 
@@ -42,7 +46,11 @@ class Orders:
 
     def referred_to(self, terms: Terms) -> Reference | None:
         """None if the message points at no order, not even vaguely."""
-        numbers = order_numbers(terms, known=self.known)
+        numbers = [
+            number
+            for number in order_numbers(terms, known=self.known)
+            if number not in self.sums or number in self.recent
+        ]
         if self._may_hide_a_number(terms, found=bool(numbers)):
             numbers = written_out(terms, self.recent) or numbers
         if numbers:

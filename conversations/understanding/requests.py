@@ -1,14 +1,21 @@
 """Reading a message that starts a request, or two."""
 
+import re
+
 from conversations.focus import Request
 from conversations.intents import Guess, Intent, Topic, classify, normalise
 from conversations.intents.two_requests import cuts
 from conversations.understanding.details import REASONS, new_address
-from conversations.understanding.figures import tracking_number
-from conversations.understanding.follow_ups import LOOKUPS, POINTING, only_points
+from conversations.understanding.figures import asked_amount, tracking_number
+from conversations.understanding.follow_ups import LOOKUPS, NO_REQUEST, POINTING, only_points
+from conversations.understanding.parts import asks_for_a_part
 from conversations.understanding.reading import ABOUT_AN_ORDER
 from conversations.understanding.references import Orders, Reference
 from conversations.understanding.terms import Terms, read_terms
+
+QUESTION = re.compile(
+    r"[?？吗么呢]|能不能|可不可以|^(?:can|could|do|does|is|will)\b", re.IGNORECASE
+)
 
 
 def new_requests(text: str, guess: Guess, orders: Orders) -> list[Request]:
@@ -20,6 +27,11 @@ def new_requests(text: str, guess: Guess, orders: Orders) -> list[Request]:
         # Leaving a phone number with a request is not asking for a person.
         if its.intent == Intent.HANDOFF and read_terms(half).private:
             return [_request(text, other, orders, current)]
+        # Apart from its order, "refund 5000" no longer shows that it names a sum.
+        terms = read_terms(half)
+        names_a_sum = any(term.key in orders.sums for term in terms.row)
+        if its.intent == Intent.REFUND and names_a_sum and not orders.referred_to(terms):
+            return [_request(text, its, orders, current)]
     # "Where is it? I also want to cancel A1": a half that names no order means the other's.
     shared = orders.referred_to(read_terms(text)) or current
     return [
@@ -64,6 +76,8 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
         return Topic.REFUND_STATUS
     if guess.intent in LOOKUPS and terms.affirms("not_received"):
         return Topic.NOT_RECEIVED
+    if _demands_a_refund(terms, guess) and orders.referred_to(terms):
+        return Topic.REFUND
     if guess.sure and guess.intent not in (Intent.POLICY, Intent.OTHER, Intent.LIST_ORDERS):
         return guess.topic
     if not guess.sure and terms.has("stocked") and terms.own_words():
@@ -92,6 +106,21 @@ def _asks_if_returnable(terms: Terms) -> bool:
     # One stretch of words of its own may be a product. More of them ask something else.
     stretches = sum(not term.kinds and bool(terms[i - 1].kinds) for i, term in enumerate(terms.row))
     return stretches <= 1 and terms.has("refund", "return") and not terms.has("when", "how")
+
+
+def _demands_a_refund(terms: Terms, guess: Guess) -> bool:
+    """The classifier hears small talk in "A1 补偿20元", and a policy in "refund A1's postage"."""
+    unread = guess.intent in (*NO_REQUEST, Intent.POLICY) or guess.topic == Topic.REFUND_QUOTE
+    if (
+        (guess.sure and not unread)
+        or guess.topic == Topic.NEVER_MIND
+        or QUESTION.search(terms.text)
+    ):
+        return False
+    if not terms.affirms("refund") or terms.has("progress", "when", "how", "how_much", "keep"):
+        return False
+    commands = terms[0].is_a("refund") and terms[1].is_a("figure", "order")
+    return commands or bool(asked_amount(terms) or asks_for_a_part(terms))
 
 
 def _wants_money_back(terms: Terms, guess: Guess) -> bool:

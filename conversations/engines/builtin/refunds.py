@@ -13,7 +13,7 @@ from conversations.replies.proposals import quote_text
 from conversations.replies.rendering import lines, plain
 from conversations.understanding.currencies import is_foreign
 from conversations.understanding.details import reason_given
-from conversations.understanding.figures import asked_amount
+from conversations.understanding.parts import wanted_part
 from conversations.understanding.prefetch import policy_call
 from conversations.understanding.products import Unclear, wanted_items
 from conversations.understanding.terms import read_terms
@@ -25,8 +25,15 @@ MOST_ITEM_BUTTONS = 6
 
 
 def propose(draft: Draft, request: Request, order: Facts) -> None:
+    number, currency = order["order_id"], order["currency"]
+    part = wanted_part(request.said, order_id=number, total=Decimal(order["total"]))
+    if order["status"] == OrderStatus.PAID and part:
+        draft.say("no_part_before_shipping", order=number)
+        draft.button(request.but(topic=Topic.CANCEL_ORDER))
+        draft.wants_person = True
+        return
     if order["status"] == OrderStatus.PAID:
-        draft.preface.append(draft.word("cancel_instead", order=order["order_id"]))
+        draft.preface.append(draft.word("cancel_instead", order=number))
         changes.cancel(draft, request, order)
         return
     if _wants_an_exchange(request):
@@ -36,12 +43,14 @@ def propose(draft: Draft, request: Request, order: Facts) -> None:
         draft.wants_person = True
         return
     arguments: Facts = {"reason": reason_given(request.said)[0][:MAX_REASON]}
-    if amount := _part_of_the_price(request, order):
-        if is_foreign(amount, said=request.words, currency=order["currency"]):
-            draft.say("other_currency", order=order["order_id"], currency=order["currency"])
-            draft.unsure = True
+    if part:
+        if part.amount and not is_foreign(part.amount, said=request.words, currency=currency):
+            arguments |= {"amount": str(part.amount), "reason_code": ReasonCode.OTHER}
+        else:
+            question = "other_currency" if part.amount else "which_amount"
+            draft.say(question, order=number, currency=currency)
+            draft.ask_for("amount", request)
             return
-        arguments |= {"amount": str(amount), "reason_code": ReasonCode.OTHER}
     _price(draft, request, order, "create_refund", arguments)
 
 
@@ -135,16 +144,6 @@ def _items(wanted: dict[str, int | None], available: list[Facts]) -> Facts:
     if not counts or counts == held:
         return {}
     return {"items": [{"sku": sku, "quantity": count} for sku, count in counts.items()]}
-
-
-def _part_of_the_price(request: Request, order: Facts) -> Decimal | None:
-    """A sum that only repeats the order's total is no partial refund."""
-    for terms in map(read_terms, reversed(request.said)):
-        if amount := asked_amount(terms, order_id=order["order_id"]):
-            return None if amount == Decimal(order["total"]) else amount
-        if terms.has("everything"):
-            break
-    return None
 
 
 def _ask_which_items(draft: Draft, request: Request, order: Facts) -> None:

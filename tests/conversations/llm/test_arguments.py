@@ -78,3 +78,16 @@ def test_a_sum_in_another_currency_is_never_proposed(ask, model):
     model.always(calls("create_refund", order_id="A1001", reason="scratched", amount=20))
 
     assert ask("A1001 is scratched, refund me 20 dollars")["proposal"] is None
+
+
+@pytest.mark.parametrize("amount", [{}, {"amount": 50}, {"amount": 2008}])
+def test_a_share_is_taken_neither_for_a_sum_nor_for_the_whole(chat, model, amount):
+    model.always(calls("create_refund", order_id="A1001", reason="scratched", **amount))
+
+    assert chat.say("A1001 is scratched, refund 50%")["proposal"] is None
+
+
+def test_a_sum_that_the_model_leaves_out_does_not_become_the_whole_price(chat, model):
+    model.always(calls("create_refund", order_id="A1001", reason="scratched"))
+
+    assert chat.say("A1001 is scratched, refund me 20 yuan")["proposal"]["amount"] == "20.00"
