@@ -1,12 +1,12 @@
 """Vectors from an OpenAI-compatible embeddings endpoint. Search never depends on them."""
 
 import hashlib
+import json
 import logging
 import re
 import time
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from django.conf import settings
@@ -15,9 +15,6 @@ from django.db import connection
 from policies.models import Embedding
 from policies.passages import Passage
 from policies.ranking.postings import Scores
-
-if TYPE_CHECKING:
-    pass
 
 logger = logging.getLogger(__name__)
 
@@ -44,20 +41,31 @@ class Endpoint:
 
     def embed(self, texts: list[str], *, timeout: float) -> Scores:
         """One unit vector for each text."""
+        from httpx2 import HTTPError
         from openai import OpenAIError
 
         if not connection.in_atomic_block and connection.vendor == "postgresql":
             connection.close()  # Hands it back to the pool for as long as the call takes.
         try:
-            reply = self._client.embeddings.create(
-                model=self._model, input=texts, encoding_format="float", timeout=timeout
-            )
-            vectors = np.array([item.embedding for item in reply.data], dtype=np.float32)
-        except (OpenAIError, AttributeError, TypeError, ValueError) as error:
+            reply = json.loads(self._post(texts, timeout))
+            vectors = np.array([item["embedding"] for item in reply["data"]], dtype=np.float32)
+        except (OpenAIError, HTTPError, KeyError, TypeError, ValueError) as error:
             raise EmbeddingError(type(error).__name__) from error
         if vectors.ndim != 2 or len(vectors) != len(texts) or not np.isfinite(vectors).all():
             raise EmbeddingError("The reply does not hold one vector for each text.")
         return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
+
+    def _post(self, texts: list[str], timeout: float) -> bytes:
+        """The client times each read apart, so keep-alives would hold a turn for ever."""
+        deadline, body = time.monotonic() + timeout, bytearray()
+        with self._client.embeddings.with_streaming_response.create(
+            model=self._model, input=texts, encoding_format="float", timeout=timeout
+        ) as response:
+            for chunk in response.iter_bytes():
+                if time.monotonic() > deadline:
+                    raise EmbeddingError("The time ran out.")
+                body += chunk
+        return bytes(body)
 
     def embed_question(self, question: str) -> Scores | None:
         """None while the endpoint is down: one buyer waits for the timeout, not every buyer."""

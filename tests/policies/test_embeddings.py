@@ -1,5 +1,6 @@
 import json
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -24,6 +25,11 @@ class Handler(BaseHTTPRequestHandler):
         self.send_response(500 if self.server.fault == "error" else 200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
+        for _ in range(20 if self.server.fault == "keep_alives" else 0):
+            with suppress(ConnectionError):
+                self.wfile.write(b"\n")
+            if self.server.finished.wait(0.1):
+                return
         self.wfile.write(b'{"data": 3}' if self.server.fault == "nonsense" else body.encode())
 
     def log_message(self, *args):
@@ -63,7 +69,7 @@ def test_only_new_passages_are_embedded(endpoint):
     assert endpoint.texts == ["Invoices on request."]
 
 
-@pytest.mark.parametrize("fault", ["error", "nonsense", "hang"])
+@pytest.mark.parametrize("fault", ["error", "nonsense", "hang", "keep_alives"])
 def test_words_alone_answer_while_the_endpoint_is_down(endpoint, ask, fault, monkeypatch):
     embed_passages()
     monkeypatch.setattr(embeddings, "QUESTION_TIMEOUT", 0.3)
