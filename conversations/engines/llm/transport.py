@@ -63,7 +63,7 @@ class DeadlineTransport(httpx2.BaseTransport):
             scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
         )
         try:
-            response = line.pool.handle_request(
+            response = line.send(
                 httpcore2.Request(
                     request.method, target, headers=request.headers.raw, content=request.content
                 )
@@ -85,6 +85,13 @@ class _Line(httpcore2.SyncBackend):
         self.pool = httpcore2.ConnectionPool(
             ssl_context=tls, proxy=proxy, keepalive_expiry=IDLE_SECONDS, network_backend=self
         )
+
+    def send(self, request: httpcore2.Request) -> httpcore2.Response:
+        # A server may close a kept connection just as it is used again, as llama.cpp does.
+        if self.pool.connections:
+            with suppress(httpcore2.RemoteProtocolError, httpcore2.ReadError):
+                return self.pool.handle_request(request)
+        return self.pool.handle_request(request)
 
     def seconds_left(self) -> float:
         if (seconds := self.deadline - time.monotonic()) <= 0:

@@ -310,3 +310,11 @@ def test_an_eval_gets_the_model_or_an_error_and_never_the_fallback(sandbox_turn,
     reply = sandbox_turn("Hello")
 
     assert (reply["engine"], reply["stop_reason"]) == ("llm", "model_error")
+
+
+def test_a_kept_connection_that_the_server_has_closed_is_no_failure(chat, model):
+    model.script(calls("list_orders"), HANGS_UP, "You have no orders yet.")
+
+    reply = chat.say("Hello")
+
+    assert (reply["usage"]["model_calls"], trace_steps(reply, "llm_error")) == (2, [])
