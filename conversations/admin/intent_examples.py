@@ -13,7 +13,8 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from conversations.intents import Topic, classify
 from conversations.intents.filing import file_example, validate_example
-from conversations.models import IntentExample
+from conversations.models import IntentExample, Message, Role
+from tools.masking import mask_text
 
 
 class NewExampleForm(forms.ModelForm):
@@ -61,6 +62,14 @@ class IntentExampleAdmin(ModelAdmin):
     ) -> type[forms.ModelForm]:
         form = forms.ModelForm if obj else NewExampleForm
         return super().get_form(request, obj, change, **{**kwargs, "form": form})
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        """A transcript links here by the message's id, which keeps its words out of the address."""
+        initial, pk = super().get_changeform_initial_data(request), request.GET.get("message", "")
+        if pk.isdecimal() and len(pk) < 19 and request.user.has_perm("conversations.view_session"):
+            for message in Message.objects.filter(pk=pk, role=Role.BUYER):
+                initial["text"] = mask_text(message.text)
+        return initial
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["text"] if obj else []

@@ -1,15 +1,20 @@
 import hashlib
 import re
 import unicodedata
+from typing import get_args
 
 from opencc import OpenCC
+
+from tools.masking.spans import Kind
 
 TO_SIMPLIFIED = OpenCC("t2s")
 HAN = "\u3400-\u9fff"
 HAN_RUN = re.compile(f"[{HAN}]+")
 # A run takes in whole order numbers, amounts, links and email addresses, so they can be dropped.
+# So is what masking left of them, or a filed "[address]" would teach the word "address".
 TOKEN = re.compile(
     rf"[{HAN}]|https?://[!-~]+|\d[\d.,]{{0,12}}(?<=\d) ?(?:元|块钱?|dollars?|rupees|yuan)"
+    rf"|\[(?:{'|'.join(get_args(Kind))})\]"
     r"|[\w+-]+(?:@[\w.-]+|(?:[.,]\d+)+)?|[,.;!?。、\n]",
     re.ASCII,
 )

@@ -1,13 +1,11 @@
 from django import template
 
 from conversations.timeline import GUARDS, spell_cost, steps_of
-from tools.masking import mask_text
 
 register = template.Library()
 
 register.filter("steps", steps_of)
 register.filter("cost", spell_cost)
-register.filter("masked", mask_text)
 
 
 @register.filter

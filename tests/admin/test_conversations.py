@@ -1,7 +1,7 @@
 import pytest
 
 from conversations.admin.transcripts import TURNS_PER_PAGE
-from conversations.models import Session, Turn
+from conversations.models import Message, Session, Turn
 from tests.admin.staff import Staff, url_of
 from tests.chat import Chat
 from tests.factories import make_order, make_refund
@@ -109,9 +109,11 @@ def test_turns_are_filtered_by_what_happened_in_them(staff, chat):
     assert staff.rows(TURNS, guard="any") == staff.rows(TURNS, stop_reason="max_steps") == []
 
 
-def test_a_misread_message_opens_the_example_form(staff, chat):
-    chat.say("tea & cups?")
+def test_a_misread_message_opens_the_example_form_whole_and_masked(staff, chat):
+    chat.say(f"tea & cups? {'Well. ' * 60}Ring 13800138000 soon")
 
-    link = "/admin/conversations/intentexample/add/?text=tea%20%26%20cups%3F"
-    assert link in staff.open(Session.objects.get()).text
-    assert "tea &amp; cups?" in staff.client.get(link).text
+    page = f"conversations/intentexample/add/?message={Message.objects.get(role='buyer').pk}"
+    form = staff.client.get(f"/admin/{page}").text
+    assert page in staff.open(Session.objects.get()).text
+    assert "tea &amp; cups?" in form and "Ring [phone] soon" in form
+    assert "cups" not in Staff.who_may("add_intentexample").client.get(f"/admin/{page}").text

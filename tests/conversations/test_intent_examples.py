@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from conversations.intents import Intent, Topic
 from conversations.intents.filing import file_example
 from conversations.intents.learning import Learner
+from conversations.intents.text import split_words
 from conversations.models import IntentExample
 from tools.masking import mask_text
 
@@ -91,6 +92,10 @@ def test_a_message_filed_from_its_masked_trace_is_recognised(learner):
     text = "寄到上海市徐汇区漕溪北路100号，电话13800138000"
     file_example(text=mask_text(text), topic=Topic.STOCK)
     assert learner.classify(text).intent == Intent.STOCK
+
+
+def test_the_marks_of_masking_are_not_learned_as_words():
+    assert split_words(mask_text("any joy li@example.com 13800138000")) == ["any", "joy"]
 
 
 def test_the_admin_changes_an_examples_topic(admin_client, learner):
