@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PEER := .venv/peer
 
-.PHONY: install demo test lint messages
+.PHONY: install demo test lint messages bench
 
 install: $(INSTALLED)
 
@@ -27,3 +28,11 @@ lint: install
 
 messages: install
 	$(BIN)/python -m tests.site.catalogue
+
+bench: install $(PEER)/.installed
+	$(BIN)/python -m benchmarks.side_by_side --peer $(PEER)/bin/python
+
+$(PEER)/.installed: benchmarks/load/peer-requirements.txt
+	$(PYTHON) -m venv $(PEER)
+	$(PEER)/bin/pip install --quiet --requirement $<
+	@touch $@

@@ -1,0 +1,1 @@
+"""Bounded load on loopback servers, which the benchmarks start themselves (Linux)."""
