@@ -1,22 +1,20 @@
-"""What the model costs, and the daily budgets that bound it.
-
-A turn reads its counters with one statement and adds to them with another. Both are SQL: the ORM
-has no upsert that adds, and building the query would cost more than running it.
-"""
+"""What the model costs, and the daily budgets that bound it."""
 
 from datetime import timedelta
 from typing import Literal
 
 from django.conf import settings
 from django.db import connection
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.models import TokenCount, Turn
 from conversations.models.usage import WHOLE_SHOP
 from tools.models import Shop
+from tools.prepared import Prepared
 
 TABLE = TokenCount._meta.db_table
-READ = f"SELECT sender, tokens FROM {TABLE} WHERE day = %s AND sender IN (%s, %s)"
+# The ORM has no upsert that adds.
 ADD = (
     f"INSERT INTO {TABLE} (day, sender, tokens) VALUES (%s, %s, %s), (%s, %s, %s) "
     f"ON CONFLICT (day, sender) DO UPDATE SET tokens = {TABLE}.tokens + excluded.tokens"
@@ -38,9 +36,7 @@ def sender_budget() -> int:
 
 
 def spent_budget(turn: Turn) -> Literal["shop", "sender"] | None:
-    with connection.cursor() as cursor:
-        cursor.execute(READ, [_day(turn), WHOLE_SHOP, turn.sender])
-        used = dict(cursor.fetchall())
+    used = dict(_used(_day(turn), turn.sender))
     if used.get(WHOLE_SHOP, 0) >= settings.AGENT_DAILY_TOKENS:
         return "shop"
     return "sender" if used.get(turn.sender, 0) >= max(sender_budget(), 1) else None
@@ -61,6 +57,12 @@ def count_tokens(turn: Turn, tokens: int) -> None:
 
 def forget_old_counts() -> None:
     TokenCount.objects.filter(day__lt=timezone.now().date() - KEPT_FOR).delete()
+
+
+@Prepared
+def _used(day: str, sender: str) -> QuerySet[TokenCount, tuple[str, int]]:
+    counts = TokenCount.objects.filter(day=day, sender__in=[WHOLE_SHOP, sender])
+    return counts.values_list("sender", "tokens")
 
 
 def _day(turn: Turn) -> str:

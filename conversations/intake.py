@@ -1,11 +1,14 @@
 """Taking a message in. Once it is accepted it is stored, and it will be answered in its order."""
 
 import secrets
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import cache
 from typing import Annotated, Literal, Self
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, Field, model_validator
@@ -18,9 +21,11 @@ from conversations.identity import Sender, keyed_hash
 from conversations.language import language_of, shop_language
 from conversations.memory import recollect
 from conversations.models import Action, Message, Role, Session, Turn, TurnStatus
+from conversations.models.sessions import session_row
 from conversations.outbox import publish_message
 from tools.errors import NotFound
 from tools.models import Proposal, Shop
+from tools.prepared import Prepared, insert
 from tools.proposals import access_proposal
 from tools.tickets import staff_hold
 from tools.validation import Text
@@ -50,31 +55,23 @@ class ChatRequest(BaseModel, extra="forbid", str_strip_whitespace=True):
 
 
 def access_session(*, shop: Shop, buyer_id: str, session_id: str, lock: bool = False) -> Session:
-    sessions = (
-        Session.objects.of(shop).select_for_update(no_key=True)
-        if lock
-        else Session.objects.of(shop)
-    )
-    try:
-        session = sessions.get(buyer_id=buyer_id, public_id=session_id.replace("\x00", " "))
-    except Session.DoesNotExist:
-        raise NotFound(_("There is no such session.")) from None
+    sessions = _locked_session if lock else _session
+    session = sessions.first(shop.pk, buyer_id, session_id.replace("\x00", " "))
+    if session is None:
+        raise NotFound(_("There is no such session."))
     session.shop = shop
     return session
 
 
 def open_session(*, shop: Shop, buyer_id: str, session_id: str, language: str = "") -> Session:
     """Lock a session, starting it if it is new."""
+    with suppress(NotFound):
+        return access_session(shop=shop, buyer_id=buyer_id, session_id=session_id, lock=True)
     now = timezone.now()
-    sessions = Session.objects.of(shop).select_for_update(no_key=True)
-    session, _created = sessions.get_or_create(
-        shop=shop,
-        buyer_id=buyer_id,
-        public_id=session_id,
-        defaults={"language": language, "created_at": now, "last_active_at": now},
-    )
-    session.shop = shop
-    return session
+    new = Session(shop=shop, buyer_id=buyer_id, public_id=session_id, language=language)
+    new.created_at = new.last_active_at = now
+    insert(new, unless_present=True)
+    return access_session(shop=shop, buyer_id=buyer_id, session_id=session_id, lock=True)
 
 
 def accept_message(
@@ -90,9 +87,8 @@ def accept_message(
     with transaction.atomic():
         session = _lock_session(shop, sender, request, proposal)
         if request.message_id and session.accepted:
-            sent_before = session.turns.filter(message_id=request.message_id, message_id__gt="")
-            for turn in sent_before:
-                turn.shop = shop
+            for turn in _sent_before(session.key, request.message_id):
+                turn.shop, turn.session = shop, session
                 return turn
         if wait or session.accepted - session.finished >= MAX_WAITING_TURNS:
             raise Throttled(wait or 1)
@@ -113,9 +109,8 @@ def _seconds_over_rate(sender: Sender) -> float | None:
     """Counted in the database, so the limit holds across processes and machines."""
     count, period = settings.SHOPAGENT_CHAT_RATE.split("/")
     start = timezone.now() - timedelta(seconds=PERIOD_SECONDS[period[0]])
-    recent = Turn._base_manager.filter(sender=sender.key, received_at__gt=start)
-    times = recent.order_by("-received_at").values_list("received_at", flat=True)
-    return next(((at - start).total_seconds() for at in times[int(count) - 1 : int(count)]), None)
+    oldest = _nth_latest(int(count)).first(sender.key, start)
+    return (oldest[0] - start).total_seconds() if oldest else None
 
 
 def _lock_session(
@@ -172,12 +167,12 @@ def _append_turn(
         turn.answered_proposal = proposal
     elif not request.typed_ahead and (action := _typed_answer(session, request.question or "")):
         turn.action, turn.answered_proposal_id = action, session.offer_id
-    turn.save()
+    insert(turn)
     turn.question = (
         without_code or request.question or replies.say(f"{turn.action}_button", session.language)
     )
     turn.claimed_here = turn.status == TurnStatus.RUNNING
-    message = Message.objects.create(
+    message = Message(
         session=session,
         turn=turn,
         turn_number=turn.number,
@@ -185,9 +180,12 @@ def _append_turn(
         text=turn.question,
         created_at=now,
     )
+    insert(message)
     publish_message(message)
     session.accepted, session.last_active_at, session.offer = turn.number, now, None
-    session.save(update_fields=["accepted", "last_active_at", "offer", "language"])
+    session_row.update(
+        session.key, accepted=turn.number, last_active_at=now, offer=None, language=session.language
+    )
     return turn
 
 
@@ -199,3 +197,28 @@ def _typed_answer(session: Session, text: str) -> Action | None:
     # If staff have written since, the answer may be to them.
     since = session.messages.filter(turn_number__gte=session.accepted)
     return None if since.filter(role=Role.STAFF).exists() else action
+
+
+@Prepared
+def _session(shop_id: str, buyer_id: str, public_id: str) -> QuerySet[Session]:
+    return Session._base_manager.filter(shop=shop_id, buyer_id=buyer_id, public_id=public_id)
+
+
+@Prepared
+def _locked_session(shop_id: str, buyer_id: str, public_id: str) -> QuerySet[Session]:
+    sessions = Session._base_manager.select_for_update(no_key=True)
+    return sessions.filter(shop=shop_id, buyer_id=buyer_id, public_id=public_id)
+
+
+@Prepared
+def _sent_before(session_key: str, message_id: str) -> QuerySet[Turn]:
+    return Turn._base_manager.filter(session=session_key, message_id=message_id, message_id__gt="")
+
+
+@cache
+def _nth_latest(n: int) -> Prepared[[str, datetime], tuple[datetime]]:
+    def received(sender: str, since: datetime) -> QuerySet[Turn, tuple[datetime]]:
+        recent = Turn._base_manager.filter(sender=sender, received_at__gt=since)
+        return recent.order_by("-received_at").values_list("received_at")[n - 1 : n]
+
+    return Prepared(received)

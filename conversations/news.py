@@ -11,6 +11,7 @@ from conversations.citations import citations_in
 from conversations.models import Message, Role, Session
 from conversations.outbox import publish_message
 from tools.models import ActorKind, AuditEntry, RefundStatus, Shop
+from tools.prepared import Prepared
 
 # A payout's ups and downs are for staff, unless one takes back a "paid" that the buyer was told.
 PAYOUT_DETAIL = (
@@ -33,9 +34,9 @@ def untold(shop: Shop) -> QuerySet[AuditEntry]:
 
 def tell_news(session: Session) -> None:
     """Add a message for each change that the buyer has not been told of. Safe to repeat."""
-    entries = untold(session.shop).filter(session_key=session.key)
-    if not entries.exists():
+    if not _any_untold(session.key):
         return
+    entries = untold(session.shop).filter(session_key=session.key)
     with transaction.atomic():
         session = Session.objects.of(session.shop).select_for_update(no_key=True).get(pk=session.pk)
         for entry in entries:
@@ -51,3 +52,9 @@ def tell_news(session: Session) -> None:
                 created_at=entry.created_at,
             )
             publish_message(message)
+
+
+@Prepared
+def _any_untold(session_key: str) -> QuerySet[AuditEntry, tuple[int]]:
+    entries = AuditEntry._base_manager.filter(NEWSWORTHY, told_in=None, session_key=session_key)
+    return entries.values_list("pk")[:1]

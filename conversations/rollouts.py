@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
+from uuid import UUID
 from zlib import crc32
 
-from django.db import connection, transaction
+from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -18,12 +20,11 @@ from conversations.models import Release, Rollout, RolloutKind, Session
 from conversations.releases import configured_content, configured_release, require_usable, revise
 from tools.errors import Conflict, InvalidInput
 from tools.models import Actor, Shop
+from tools.prepared import Prepared
 from tools.shops import lock_shop
 
 EVERYONE = 100
 PROVIDER_FIELDS = ("base_url", "model", "parameters")
-# Every turn runs it, and the ORM would take longer to build it than the database to answer.
-LATEST = "SELECT stamp FROM conversations_rollout WHERE configured_id = %s ORDER BY id DESC LIMIT 1"
 
 
 def release_for(session: Session) -> Release:
@@ -103,14 +104,17 @@ def roll_back(*, actor: Actor, reason: str = "") -> Rollout:
 
 
 def _recorded() -> Rollout | None:
-    with connection.cursor() as cursor:
-        cursor.execute(LATEST, [configured_content()["fingerprint"]])
-        row = cursor.fetchone()
+    row = _latest_stamp.first(configured_content()["fingerprint"])
     return _load(row[0]) if row else None
 
 
+@Prepared
+def _latest_stamp(fingerprint: str) -> QuerySet[Rollout, tuple[UUID]]:
+    return Rollout.objects.filter(configured=fingerprint).order_by("-pk").values_list("stamp")[:1]
+
+
 @lru_cache(maxsize=1)
-def _load(stamp: Any) -> Rollout:
+def _load(stamp: UUID) -> Rollout:
     return Rollout.objects.select_related("live", "canary").get(stamp=stamp)
 
 

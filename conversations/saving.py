@@ -1,10 +1,11 @@
 """Saving a turn's reply, its figures and its masked trace, in one transaction."""
 
 from dataclasses import asdict
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, UUIDField, Value, When
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from conversations.answers import WITH_STAFF, Answer
@@ -14,9 +15,11 @@ from conversations.citations import citations_in
 from conversations.engines.base import Situation
 from conversations.memory import remember_soon
 from conversations.models import Action, Message, Role, Session, Trace, Turn, TurnStatus
+from conversations.models.sessions import session_row
 from conversations.outbox import publish_message
 from conversations.unanswered import note_if_unanswered
 from tools.models.orders import order_key
+from tools.prepared import Prepared, insert
 from tools.proposals import decline_proposal
 from tools.tickets import await_staff, staff_hold
 
@@ -42,7 +45,7 @@ def _save(situation: Situation, answer: Answer) -> dict[str, Any]:
     reply = None if answer is WITH_STAFF else _reply(situation, answer)
     figures = {
         "status": TurnStatus.DONE,
-        "release": situation.release,
+        "release_id": situation.release.pk,
         "engine": answer.engine,
         "intent": situation.reading.intent,
         "stop_reason": answer.stop_reason,
@@ -59,7 +62,7 @@ def _save(situation: Situation, answer: Answer) -> dict[str, Any]:
         engine=answer.engine,
         citations=[citation["id"] for citation in reply.citations] if reply else [],
     )
-    steps = tracer.masked_steps(keep=situation.focus.order_ids)
+    trace = Trace(turn=turn, steps=tracer.masked_steps(keep=situation.focus.order_ids))
 
     with transaction.atomic():
         _advance_session(situation, answer)
@@ -70,13 +73,10 @@ def _save(situation: Situation, answer: Answer) -> dict[str, Any]:
             shop=turn.shop, session_key=turn.session_id
         ):
             raise TakenOver
-        still_ours = Turn._base_manager.filter(
-            pk=turn.pk, status=TurnStatus.RUNNING, started_at=turn.started_at
-        )
-        if saved := still_ours.update(**figures):
-            Trace.objects.create(turn=turn, steps=steps)
+        if saved := _still_ours.update(turn.pk, turn.started_at, **figures):
+            insert(trace)
             if reply:
-                reply.save()
+                insert(reply)
                 publish_message(reply)
             note_if_unanswered(situation)
             count_tokens(turn, tracer.usage.prompt_tokens + tracer.usage.completion_tokens)
@@ -120,11 +120,14 @@ def _reply(situation: Situation, answer: Answer) -> Message:
 
 def _advance_session(situation: Situation, answer: Answer) -> None:
     turn = situation.turn
-    offer = None
+    focus = situation.focus.model_dump(mode="json")
+    session_row.update(turn.session_id, finished=turn.number, focus=focus, offer=None)
     if answer.proposal:
         # A message that has arrived meanwhile was not an answer to this proposal.
-        shown_last = When(accepted=turn.number, then=Value(answer.proposal.pk, UUIDField()))
-        offer = Case(shown_last, output_field=UUIDField())
-    Session._base_manager.filter(pk=turn.session_id).update(
-        finished=turn.number, focus=situation.focus.model_dump(mode="json"), offer=offer
-    )
+        shown_last = Session._base_manager.filter(pk=turn.session_id, accepted=turn.number)
+        shown_last.update(offer=answer.proposal)
+
+
+@Prepared
+def _still_ours(turn_id: int, started_at: datetime) -> QuerySet[Turn]:
+    return Turn._base_manager.filter(pk=turn_id, status=TurnStatus.RUNNING, started_at=started_at)

@@ -172,25 +172,20 @@ TEMPLATES = [
 if env.text("DATABASE_URL"):
     DATABASES = {"default": env.postgresql(env.text("DATABASE_URL"))}
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    pool_size = env.number("SHOPAGENT_DB_POOL", 16, least=1, most=1000)
-    # django-q2 forks, and its processes would share a pool's open connections.
-    if os.environ.get("SHOPAGENT_PROCESS") == "web":
-        DATABASES["default"]["OPTIONS"]["pool"] = {
-            "min_size": 1,
-            "max_size": pool_size,
-            "timeout": 10,
-        }
-    else:
-        DATABASES["default"]["CONN_MAX_AGE"] = 600
 else:
     DATABASES = {
         "default": {
             "ENGINE": "shopagent_site.sqlite",
             "NAME": DATA_DIR / "shopagent.sqlite3",
-            "CONN_MAX_AGE": None,
             "OPTIONS": {"timeout": 20},
         }
     }
+pool_size = env.number("SHOPAGENT_DB_POOL", 16, least=1, most=1000)
+# django-q2 forks, and its processes would share a pool's open connections.
+if os.environ.get("SHOPAGENT_PROCESS") == "web":
+    DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10}
+else:
+    DATABASES["default"]["CONN_MAX_AGE"] = 600
 
 USE_TZ = True
 TIME_ZONE = "UTC"

@@ -18,8 +18,12 @@ from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.mp import WorkerProcess
 
-# An open stream holds a thread. Threads are made on demand, so idle ones cost nothing.
-THREADS_PER_PROCESS = 512
+from conversations.api.capacity import TURNS_AT_ONCE
+
+# The spare ones serve everything but turns. Threads are made on demand, so idle ones cost nothing.
+THREADS_PER_PROCESS = TURNS_AT_ONCE + 128
+# Idle ones count too, and past it not even a refusal is sent.
+CONNECTIONS_PER_PROCESS = 4096
 
 
 def main(address: str, port: int) -> None:
@@ -41,7 +45,7 @@ def main(address: str, port: int) -> None:
         websockets=False,
         workers=settings.SHOPAGENT_WEB_PROCESSES,
         blocking_threads=THREADS_PER_PROCESS,
-        backpressure=2 * THREADS_PER_PROCESS,
+        backpressure=CONNECTIONS_PER_PROCESS,
         respawn_failed_workers=True,
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING,
@@ -69,8 +73,7 @@ def _warm_up() -> None:
         corpus_of(current_version(timezone.now()))
     # No open connection may cross the fork.
     db.connection.close()
-    if db.connection.vendor == "postgresql":
-        db.connection.close_pool()  # type: ignore[attr-defined]
+    db.connection.close_pool()  # type: ignore[attr-defined]
 
 
 if __name__ == "__main__":

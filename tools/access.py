@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from tools.errors import NotFound
 from tools.models import Order, Shop
 from tools.models.orders import order_key
+from tools.prepared import Prepared
 
 RECENT_ORDERS = 20
 
@@ -14,6 +15,18 @@ def buyer_orders(*, shop: Shop, buyer_id: str) -> QuerySet[Order]:
     # Imported orders may have no buyer id, and neither has a guest.
     orders = Order.objects.of(shop)
     return orders.filter(buyer_id=buyer_id) if buyer_id else orders.none()
+
+
+def own_order(*, shop: Shop, buyer_id: str, order_id: str) -> Order | None:
+    order = _own_order.first(shop.pk, buyer_id, order_key(order_id)) if buyer_id else None
+    if order:
+        order.shop = shop
+    return order
+
+
+@Prepared
+def _own_order(shop_id: str, buyer_id: str, key: str) -> QuerySet[Order]:
+    return Order._base_manager.filter(shop=shop_id, buyer_id=buyer_id, key=key)
 
 
 def same_buyer(order: Order) -> Q:

@@ -10,13 +10,12 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
+from tools.prepared import insert_sql
+
 
 def insert_rows(model: type[Model], rows: Iterable[Model]) -> None:
     """The rows do not learn their ids."""
-    fields = [field for field in model._meta.concrete_fields if not field.primary_key]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    marks = ", ".join(["%s"] * len(fields))
-    _execute(f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({marks})', fields, rows)
+    _execute(*insert_sql(model), rows)
 
 
 def update_rows(model: type[Model], rows: Iterable[Model], names: set[str]) -> None:

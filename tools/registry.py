@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from pydantic import BaseModel, ValidationError
 
 from tools import facts
-from tools.access import buyer_orders, find_order_or_parcel
+from tools.access import buyer_orders, find_order_or_parcel, own_order
 from tools.errors import InvalidInput, NotEligible, NotFound
 from tools.models import Mode, Order, Shop
 from tools.results import ErrorCode, ToolCall, ToolResult
@@ -68,7 +68,8 @@ class ToolContext:
         return buyer_orders(shop=self.shop, buyer_id=self.buyer_id)
 
     def order(self, order_id: str) -> Order:
-        return find_order_or_parcel(self.orders(), shop=self.shop, number=order_id)
+        own = own_order(shop=self.shop, buyer_id=self.buyer_id, order_id=order_id)
+        return own or find_order_or_parcel(self.orders(), shop=self.shop, number=order_id)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from tools import audit
 from tools.errors import Conflict
 from tools.models import Actor, Order, Shop, Ticket, TicketStatus, Urgency
 from tools.models.audit import BUYER
+from tools.prepared import Prepared
 
 MAX_SUMMARY = 4000
 MAX_CONTACT = 500
@@ -62,12 +63,12 @@ def unfinished_ticket(*, shop: Shop, session_key: str) -> Ticket | None:
 
 
 def staff_hold(*, shop: Shop, session_key: str) -> bool:
-    return _held(shop, session_key).exists()
+    return bool(_hold(shop.pk, session_key))
 
 
 def await_staff(*, shop: Shop, session_key: str) -> None:
     """The buyer has written. If staff hold the session, they now owe an answer."""
-    _held(shop, session_key).filter(waiting_since=None).update(waiting_since=shop.now())
+    _held(shop.pk, session_key).filter(waiting_since=None).update(waiting_since=shop.now())
 
 
 def require_free_for(*, ticket: Ticket, actor: Actor) -> None:
@@ -113,8 +114,14 @@ def add_contact(*, ticket: Ticket, ways: Sequence[str]) -> None:
         audit.record(ticket, "contact_given", actor=BUYER)
 
 
-def _held(shop: Shop, session_key: str) -> QuerySet[Ticket]:
-    return Ticket.objects.of(shop).filter(session_key=session_key, status=TicketStatus.CLAIMED)
+def _held(shop_id: str, session_key: str) -> QuerySet[Ticket]:
+    tickets = Ticket._base_manager.filter(shop=shop_id, session_key=session_key)
+    return tickets.filter(status=TicketStatus.CLAIMED)
+
+
+@Prepared
+def _hold(shop_id: str, session_key: str) -> QuerySet[Ticket, tuple[int]]:
+    return _held(shop_id, session_key).values_list("pk")
 
 
 @transaction.atomic

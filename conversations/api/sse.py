@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
@@ -10,6 +10,7 @@ from django.db import close_old_connections
 from django.http import StreamingHttpResponse
 from rest_framework.renderers import JSONRenderer
 
+from conversations.api.capacity import TURNS_AT_ONCE
 from conversations.events import Event, Finished
 from tools.database import release_connection
 
@@ -18,8 +19,8 @@ logger = logging.getLogger(__name__)
 KEEP_ALIVE_SECONDS = 10
 
 # A turn runs apart from its response, so it is saved whole even if the client goes. Threads are
-# made only as needed, and reused with their database connections.
-_runners = ThreadPoolExecutor(max_workers=1024, thread_name_prefix="turn")
+# made only as needed.
+_runners = ThreadPoolExecutor(max_workers=TURNS_AT_ONCE, thread_name_prefix="turn")
 
 
 class EventStreamRenderer(JSONRenderer):
@@ -32,10 +33,12 @@ class EventStreamRenderer(JSONRenderer):
         return super().render(data)
 
 
-def event_stream(events: Iterator[Event]) -> StreamingHttpResponse:
+def event_stream(
+    events: Iterator[Event], *, when_over: Callable[[], None]
+) -> StreamingHttpResponse:
     frames: SimpleQueue[bytes | None] = SimpleQueue()
-    _runners.submit(_produce, events, frames)
     release_connection()
+    _runners.submit(_produce, events, frames).add_done_callback(lambda _: when_over())
     return StreamingHttpResponse(
         _consume(frames),
         content_type="text/event-stream; charset=utf-8",

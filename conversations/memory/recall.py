@@ -11,6 +11,7 @@ from conversations.memory.profile import Profile
 from conversations.models import Buyer, Session
 from tools.models import Refund, RefundStatus, Ticket
 from tools.models.refunds import RELEASED
+from tools.prepared import Prepared
 from tools.tickets import UNFINISHED
 
 MOST_OPEN = 5
@@ -51,22 +52,8 @@ def orders_last_discussed(session: Session) -> list[str]:
 
 
 def _read(session: Session, profile_only: bool) -> Recollection:
-    shop_id, buyer_id = session.shop_id, session.buyer_id
-    buyer = Buyer._base_manager.filter(shop=shop_id, buyer_id=buyer_id)
-    rows = _rows(buyer, "profile", "profile", "buyer_id")
-    if not profile_only:
-        others = Session._base_manager.filter(shop=shop_id, buyer_id=buyer_id)
-        unread = _first(others.exclude(pk=session.pk).order_by("-created_at"), 1).filter(
-            summarised=0
-        )
-        refunds = _first(open_refunds(shop_id, buyer_id), MOST_OPEN)
-        tickets = _first(open_tickets(shop_id, buyer_id), MOST_OPEN)
-        rows = rows.union(
-            _rows(unread, "session", "focus", "language"),
-            _rows(refunds, "refund", "order__number", "status"),
-            _rows(tickets, "ticket", "pk", "status"),
-            all=True,
-        )
+    whose = session.shop_id, session.buyer_id
+    rows = _profile(*whose) if profile_only else _everything(*whose, session.key)
     known, latest_language = Recollection(), ""
     for row in rows:
         match row:
@@ -82,6 +69,28 @@ def _read(session: Session, profile_only: bool) -> Recollection:
     profile.language = latest_language or profile.language
     profile.conversations = [c for c in profile.conversations if c.session_key != session.key]
     return known
+
+
+def _profile_rows(shop_id: str, buyer_id: str) -> QuerySet[Any, Any]:
+    buyer = Buyer._base_manager.filter(shop=shop_id, buyer_id=buyer_id)
+    return _rows(buyer, "profile", "profile", "buyer_id")
+
+
+_profile = Prepared(_profile_rows)
+
+
+@Prepared
+def _everything(shop_id: str, buyer_id: str, session_key: str) -> QuerySet[Any, Any]:
+    others = Session._base_manager.filter(shop=shop_id, buyer_id=buyer_id).exclude(pk=session_key)
+    unread = _first(others.order_by("-created_at"), 1).filter(summarised=0)
+    refunds = _first(open_refunds(shop_id, buyer_id), MOST_OPEN)
+    tickets = _first(open_tickets(shop_id, buyer_id), MOST_OPEN)
+    return _profile_rows(shop_id, buyer_id).union(
+        _rows(unread, "session", "focus", "language"),
+        _rows(refunds, "refund", "order__number", "status"),
+        _rows(tickets, "ticket", "pk", "status"),
+        all=True,
+    )
 
 
 def _first(rows: QuerySet[Any], most: int) -> QuerySet[Any]:

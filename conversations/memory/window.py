@@ -3,7 +3,10 @@
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from conversations.models import Turn
+from django.db.models import QuerySet
+
+from conversations.models import Message, Turn
+from tools.prepared import Prepared
 
 WINDOW_TURNS = 6
 WINDOW_CHARACTERS = 6000
@@ -20,13 +23,7 @@ def recent_history(turn: Turn) -> list[Said]:
     """The latest whole turns before this one that fit the window, oldest first."""
     if turn.number == 1:
         return []
-    rows = (
-        turn.session.messages.filter(
-            turn_number__range=(turn.number - WINDOW_TURNS, turn.number - 1), photo=None
-        )
-        .order_by("-turn_number", "-id")
-        .values_list(*Said._fields)
-    )
+    rows = _said(turn.session_id, turn.number - WINDOW_TURNS, turn.number)
     history: list[Said] = []
     room = WINDOW_CHARACTERS
     for _number, group in groupby(map(Said._make, rows), key=lambda said: said.turn_number):
@@ -36,3 +33,11 @@ def recent_history(turn: Turn) -> list[Said]:
             break
         history += whole_turn
     return history[::-1]
+
+
+@Prepared
+def _said(session_key: str, first: int, until: int) -> QuerySet[Message, tuple[Any, ...]]:
+    messages = Message.objects.filter(
+        session=session_key, turn_number__gte=first, turn_number__lt=until, photo=None
+    )
+    return messages.order_by("-turn_number", "-id").values_list(*Said._fields)

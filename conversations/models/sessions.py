@@ -5,6 +5,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from tools.models import Proposal, ShopOwned
+from tools.prepared import Prepared
 
 if TYPE_CHECKING:
     from conversations.memory.recall import Recollection
@@ -62,3 +63,8 @@ class Session(ShopOwned):
     def __str__(self) -> str:
         # Whoever knows all of a guest's can write in it, and act on an order that they verified.
         return self.public_id if self.buyer_id else f"{self.public_id[:12]}…"
+
+
+@Prepared
+def session_row(key: str) -> models.QuerySet[Session]:
+    return Session._base_manager.filter(pk=key)

@@ -10,17 +10,18 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from django.db import OperationalError
 from django.db.backends.sqlite3 import base
 
+from shopagent_site.sqlite.pool import Pool
 from shopagent_site.sqlite.write_queue import WriteQueue, queue_for
 
 logger = logging.getLogger(__name__)
 
 READ = re.compile(r"\s*(SELECT|PRAGMA|EXPLAIN)\b", re.IGNORECASE)
-# Each of hundreds of threads has a connection, so each gets only 256 KB of cache.
+# Any write empties every other connection's cache, so each gets only 256 KB.
 # Without `secure_delete`, which only some builds turn on, erased text would stay in free pages.
 PRAGMAS = (
     "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256; "
@@ -59,12 +60,35 @@ class QueuedCursor(base.SQLiteCursorWrapper):
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    _pools: ClassVar[dict[str, Pool]] = {}
     _queue: WriteQueue | None = None
 
     def get_connection_params(self) -> dict[str, Any]:
         params = super().get_connection_params()
         self.transaction_mode, self.init_commands = "IMMEDIATE", PRAGMAS.split(";")
+        params.pop("pool", None)
         return params
+
+    @property
+    def pool(self) -> Pool | None:
+        """Set up and used as the PostgreSQL backend's is."""
+        name, options = self.settings_dict["NAME"], self.settings_dict["OPTIONS"].get("pool")
+        if not options:
+            return None
+        return self._pools.get(name) or self._pools.setdefault(name, Pool(options["max_size"]))
+
+    def close_pool(self) -> None:
+        if pool := self._pools.pop(self.settings_dict["NAME"], None):
+            pool.close()
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        return (self.pool and self.pool.take()) or super().get_new_connection(conn_params)
+
+    def _close(self) -> None:
+        if not (self.pool and self.connection):
+            return super()._close()  # type: ignore[misc]
+        connection, self.connection = self.connection, None
+        return self.pool.give_back(connection)
 
     def take_turn(self) -> None:
         self._queue = queue_for(str(self.settings_dict["NAME"]))

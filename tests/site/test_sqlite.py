@@ -15,8 +15,8 @@ WAITED = "another writer has held it"
 
 @pytest.fixture
 def connect(tmp_path, django_db_blocker):
-    def connect(timeout=20):
-        options = {"timeout": timeout}
+    def connect(timeout=20, **options):
+        options["timeout"] = timeout
         database = {"ENGINE": "shopagent_site.sqlite", "NAME": tmp_path / "db", "OPTIONS": options}
         return ConnectionHandler({"default": database}).create_connection("default")
 
@@ -24,6 +24,7 @@ def connect(tmp_path, django_db_blocker):
         with closing(connect()) as db:
             run(db, "CREATE TABLE entry (id INTEGER PRIMARY KEY, seen INTEGER)")
         yield connect
+        db.close_pool()
 
 
 def run(db, sql):
@@ -140,6 +141,26 @@ def test_a_fork_does_not_inherit_its_parents_turn(connect):
 
     assert child.exitcode == 0
     assert run(parent, "SELECT id FROM entry") == [(1,)]
+
+
+def test_a_pooled_connection_is_reused_without_its_transaction(connect):
+    with closing(connect(pool={"max_size": 1})) as first:
+        run(first, "BEGIN IMMEDIATE")
+        run(first, "INSERT INTO entry (id) VALUES (1)")
+        lent = first.connection
+
+    with closing(connect(pool={"max_size": 1})) as second:
+        assert run(second, "SELECT id FROM entry") == []
+        assert second.connection is lent
+
+
+def test_an_empty_pool_does_not_shut_a_reader_out(connect, monkeypatch):
+    monkeypatch.setattr("shopagent_site.sqlite.pool.PATIENCE_SECONDS", 0.01)
+    one = {"max_size": 1}
+    with closing(connect(pool=one)) as writer, closing(connect(pool=one)) as reader:
+        run(writer, "BEGIN IMMEDIATE")
+
+        assert run(reader, "SELECT count(*) FROM entry") == [(0,)]
 
 
 @pytest.mark.django_db

@@ -6,6 +6,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from tools.prepared import Prepared
+
 LIVE = "live"
 
 Row = TypeVar("Row", bound=models.Model)
@@ -56,8 +58,10 @@ class Shop(models.Model):
         return self.name or "ShopAgent"
 
     @classmethod
-    def live(cls) -> Self:
-        return cls.objects.get(pk=LIVE)
+    def live(cls) -> "Shop":
+        if shop := _live.first():
+            return shop
+        raise cls.DoesNotExist("The live shop is missing. Run migrate.")
 
     @property
     def is_live(self) -> bool:
@@ -72,6 +76,11 @@ class Shop(models.Model):
 
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
+
+
+@Prepared
+def _live() -> models.QuerySet[Shop]:
+    return Shop.objects.filter(pk=LIVE)
 
 
 class LiveManager(models.Manager[Row]):
