@@ -168,4 +168,4 @@ def test_an_empty_pool_does_not_shut_a_reader_out(connect, monkeypatch):
 def test_the_planner_prefers_any_index_to_the_shops_and_that_to_a_scan():
     assert "(key=?)" in Session.objects.filter(pk__in=list("abcdefgh")).explain()
     assert "(session_key=?)" in AuditEntry.objects.filter(session_key="a").explain()
-    assert "(shop_id=?)" in AuditEntry.objects.filter(action="paid").explain()
+    assert "(shop_id=?)" in AuditEntry.objects.filter(old_status="paid").explain()
