@@ -3,6 +3,7 @@
 It runs on a temporary SQLite file, which it fills with copies of rows that the real agent made.
 """
 
+import json
 import os
 import statistics
 import tempfile
@@ -13,6 +14,7 @@ from uuid import UUID
 import django
 
 ORDERS, SESSIONS, TURNS, REFUNDS = 100_000, 50_000, 200_000, 20_000
+TICKETS, STEPS_PER_TURN = 10_000, 5
 ROUNDS = 3
 
 
@@ -37,9 +39,10 @@ def fill():
     from django.utils import timezone
 
     from conversations.models import Session
+    from conversations.tasks import count_figures
     from tests.chat import Chat
-    from tests.factories import STAFF, make_order, make_refund
-    from tools.models import Shop
+    from tests.factories import STAFF, call_tool, make_order, make_refund
+    from tools.models import Shop, Ticket
     from tools.shops import set_mode
 
     set_mode(shop=Shop.live(), mode="review", actor=STAFF)
@@ -48,10 +51,13 @@ def fill():
         chat.say("Where is order A1001?")
     session = Session.objects.get()
     turn, refund = session.turns.first(), make_refund("A1001", session=session.key)
-    start = timezone.now().replace(tzinfo=None) - timedelta(days=300)
+    call_tool("handoff_to_human", session=session.key, summary="Help.")
+    ticket, now = Ticket.objects.get(), timezone.now().replace(tzinfo=None)
+    steps = json.dumps([{"type": "run_end", "at_ms": 0, "duration_ms": 0}] * STEPS_PER_TURN)
 
-    def at(n):
-        return str(start + timedelta(minutes=n))
+    def spread(count):
+        """Evenly over the 90 days that the home page can show."""
+        return lambda n: str(now - timedelta(days=90) * (1 - n / count))
 
     def key(n):
         return UUID(int=(n + 1) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128).hex
@@ -61,8 +67,15 @@ def fill():
 
     number = "n{}".format
     with transaction.atomic():
-        copy(order, ORDERS, number=number, key=number, buyer_id=buyer, placed_at=at)
-        copy(session, SESSIONS, key=key, public_id=key, buyer_id=buyer, last_active_at=at)
+        copy(order, ORDERS, number=number, key=number, buyer_id=buyer, placed_at=spread(ORDERS))
+        copy(
+            session,
+            SESSIONS,
+            key=key,
+            public_id=key,
+            buyer_id=buyer,
+            last_active_at=spread(SESSIONS),
+        )
         in_session = {"session_id": lambda n: key(n // 4)}
         copy(
             turn,
@@ -70,7 +83,7 @@ def fill():
             trace_id=key,
             number=lambda n: n % 4 + 1,
             order_key=lambda n: number(n // 4),
-            received_at=at,
+            received_at=spread(TURNS),
             **in_session,
         )
         copy(
@@ -90,11 +103,24 @@ def fill():
             status=lambda n: "paid" if n % 100 else "in_review",
             buyer_id=buyer,
             session_key=key,
-            created_at=at,
-            status_since=at,
+            created_at=spread(REFUNDS),
+            status_since=spread(REFUNDS),
         )
         copy(refund.audit_entries.get(), 4 * REFUNDS, refund_id=lambda n: key(n // 4))
-    return [refund, order, session, turn]
+        copy(turn.trace, TURNS, turn_id=lambda n: n + 5, steps=lambda n: steps)
+        copy(
+            ticket,
+            TICKETS,
+            session_key=key,
+            buyer_id=buyer,
+            status=lambda n: "closed" if n % 100 else "open",
+            created_at=spread(TICKETS),
+        )
+    for what in ("90 days' figures, at first", "the figures, from then on"):
+        began = time.process_time()
+        count_figures()
+        print(f"{(time.process_time() - began) * 1000:5.0f} ms of CPU to count {what}")
+    return [refund, order, session, turn, ticket]
 
 
 def measure(records):
@@ -106,13 +132,16 @@ def measure(records):
 
     client = Staff(User.objects.create_superuser("admin")).client
     lists = {
-        "tools/refund": ["", "tab=all", "q=n77", "tab=all&reason_code=quality"],
-        "tools/order": ["", "q=b77", "status=unpaid"],
-        "tools/auditentry": ["", "q=n77", "action=revealed"],
-        "conversations/session": ["", "q=n77"],
-        "conversations/turn": ["", "q=b77", "guard=any", "tool=cancel_order", "release=1"],
+        "tools/refund": ["tab=all", "q=n77", "tab=all&reason_code=quality"],
+        "tools/order": ["q=b77", "status=unpaid"],
+        "tools/ticket": ["tab=all", "q=b77"],
+        "tools/auditentry": ["q=n77", "action=revealed"],
+        "conversations/session": ["q=n77"],
+        "conversations/turn": ["q=b77", "guard=any", "tool=cancel_order", "release=1"],
     }
-    paths = [f"/admin/{path}/?{query}" for path, queries in lists.items() for query in queries]
+    sidebar = client.get("/admin/").context_data["sidebar_navigation"]
+    paths = ["/admin/?days=90", *(item["link"] for group in sidebar for item in group["items"])]
+    paths += [f"/admin/{path}/?{query}" for path, queries in lists.items() for query in queries]
     for path in paths + [f"{url_of(record)}/change/" for record in records]:
         with CaptureQueriesContext(connection) as made:
             assert client.get(path).status_code == 200
