@@ -56,7 +56,7 @@ def fill():
     steps = json.dumps([{"type": "run_end", "at_ms": 0, "duration_ms": 0}] * STEPS_PER_TURN)
 
     def spread(count):
-        """Evenly over the 90 days that the home page can show."""
+        """Evenly over the last 90 days."""
         return lambda n: str(now - timedelta(days=90) * (1 - n / count))
 
     def key(n):
@@ -140,7 +140,11 @@ def measure(records):
         "conversations/turn": ["q=b77", "guard=any", "tool=cancel_order", "release=1"],
     }
     sidebar = client.get("/admin/").context_data["sidebar_navigation"]
-    paths = ["/admin/?days=90", *(item["link"] for group in sidebar for item in group["items"])]
+    paths = [
+        "/admin/?days=30",
+        "/admin/?days=84",
+        *(item["link"] for group in sidebar for item in group["items"]),
+    ]
     paths += [f"/admin/{path}/?{query}" for path, queries in lists.items() for query in queries]
     for path in paths + [f"{url_of(record)}/change/" for record in records]:
         with CaptureQueriesContext(connection) as made:

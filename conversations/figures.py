@@ -16,7 +16,8 @@ from conversations.models import Awaiting, DailyFigures, Rating, StopReason, Tur
 from tools.models import OrderChange, Refund, Shop, Ticket
 
 DAY = timedelta(days=1)
-DAYS_COUNTED = 180
+# Enough for the longest period on the home page, and the one before it.
+DAYS_COUNTED = 168
 # Ratings and tickets can follow a conversation, so a day is counted until this long after its end.
 SETTLES_AFTER = timedelta(hours=12)
 MOST_TURNS_COUNTED_LIVE = 3000

@@ -230,6 +230,7 @@ UNFOLD = {
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": ICON}],
     "ENVIRONMENT": [_("Demo"), "info"] if SHOPAGENT_DEMO else None,
     "SHOW_LANGUAGES": True,
+    "STYLES": [f"{STATIC_URL}shopagent/frame.css"],
     "DASHBOARD_CALLBACK": "shopagent_site.dashboard.home",
     "SIDEBAR": {"navigation": "shopagent_site.navigation.sidebar"},
     "COLORS": {

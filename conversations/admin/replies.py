@@ -91,7 +91,7 @@ class ReplyWordingAdmin(ModelAdmin):
     def english(self, row: ReplyWording) -> str:
         return format_html(AS_WRITTEN, in_use(row, "en"))
 
-    @display(description=_("wording"), label={"edited": "info"})
+    @display(description=_("wording"), label={"edited": "info", "default": ""})
     def state(self, row: ReplyWording) -> tuple[str, Any]:
         return ("edited", _("Edited")) if row.en or row.zh else ("default", _("Default"))
 

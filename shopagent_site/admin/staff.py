@@ -7,8 +7,11 @@ from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from unfold.decorators import display
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
@@ -32,7 +35,7 @@ class StaffAdmin(Audited, ListAdmin, auth_admin.UserAdmin):
     change_password_form = AdminPasswordChangeForm
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "groups"]})]
     fieldsets = [
-        (None, {"fields": ["username", "password", "email"]}),
+        (None, {"fields": ["username", "email", "new_password"]}),
         (_("Access"), {"fields": ["groups", "is_active", "is_superuser"]}),
     ]
     filter_horizontal = []
@@ -52,8 +55,14 @@ class StaffAdmin(Audited, ListAdmin, auth_admin.UserAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # So that the last administrator cannot lock everybody out.
         if obj == request.user:
-            return ["groups", "is_active", "is_superuser"]
-        return [] if request.user.is_superuser else ["is_superuser"]
+            return ["new_password", "groups", "is_active", "is_superuser"]
+        return ["new_password"] if request.user.is_superuser else ["new_password", "is_superuser"]
+
+    @display(description=_("Password"))
+    def new_password(self, user: User) -> str:
+        page = reverse("admin:auth_user_password_change", args=[user.pk])
+        link = '<a class="text-primary-600 dark:text-primary-500" href="{}">{}</a>'
+        return format_html(link, page, _("Set a new password"))
 
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         within = [role.pk for role in all_roles() if request.user.has_perms(permissions_of(role))]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from datetime import date
+from datetime import datetime
 from typing import Any
 
 from babel.dates import format_skeleton
@@ -21,7 +21,8 @@ from tools import money
 from tools.charts import Chart, Series
 from tools.models import Refund, RefundStatus, Shop
 
-PERIODS = (7, 14, 30, 90)
+# The days in each period, and in each of its bars.
+PERIODS = {7: 1, 14: 1, 30: 1, 84: 7}
 USUAL_PERIOD = 14
 RANKED = 6
 OUTCOME_TONES = {
@@ -46,12 +47,18 @@ class Period:
         twice = [today - ago * DAY for ago in reversed(range(2 * length))]
         figures = figures_for(shop, twice)
         self.shop, self.locale = shop, to_locale(get_language() or "en")
-        self.days, self.daily = twice[length:], figures[length:]
-        self.total, self.before = sum(self.daily, Figures()), sum(figures[:length], Figures())
-        self.labels = [format_skeleton("Md", day, locale=self.locale) for day in self.days]
+        step = PERIODS[length]
+        # Each part is a day or a week.
+        self.parts = [
+            sum(figures[n : n + step], Figures()) for n in range(length, 2 * length, step)
+        ]
+        self.total, self.before = sum(self.parts, Figures()), sum(figures[:length], Figures())
+        starts = twice[length::step]
+        self.edges = [midnight(shop, day) for day in [*starts, today + DAY]]
+        self.labels = [format_skeleton("Md", day, locale=self.locale) for day in starts]
 
     def series(self, name: str, of: Callable[[Figures], float | None], tone: str = "") -> Series:
-        return Series(name, [of(day) for day in self.daily], tone)
+        return Series(name, [of(part) for part in self.parts], tone)
 
     def trend(self, chart: Chart, of: Callable[[Figures], float | None], note: str = "") -> Trend:
         now, before = of(self.total), of(self.before) if self.before.conversations else None
@@ -85,7 +92,7 @@ def trends(request: HttpRequest, shop: Shop, days: int) -> dict[str, Any]:
 
 def _conversations(period: Period) -> Trend:
     series = [
-        Series(str(outcome.label), [day.outcomes[outcome] for day in period.daily], tone)
+        Series(str(outcome.label), [part.outcomes[outcome] for part in period.parts], tone)
         for outcome, tone in OUTCOME_TONES.items()
     ]
     chart = Chart("bar", _("Conversations"), period.labels, series, "{:,.0f}".format)
@@ -150,8 +157,9 @@ def _latency(period: Period) -> Trend:
 
 def _cost(period: Period) -> Trend:
     series = period.series(_("Model cost"), lambda figures: figures.cost / 1e6)
-    chart = Chart("bar", series.name, period.labels, [series], "{:,.2f}".format)
     tokens = period.total.tokens
+    # Without labels, nothing is drawn.
+    chart = Chart("bar", series.name, period.labels if tokens else [], [series], "{:,.2f}".format)
     note = _("%(count)s tokens") % {"count": period.compact(tokens)}
     return period.trend(
         chart, lambda figures: figures.cost / 1e6, note if tokens else _("No model was called")
@@ -160,29 +168,28 @@ def _cost(period: Period) -> Trend:
 
 def _refunded(period: Period) -> Trend:
     """Read from the ledger itself, since a payout can still fail days later."""
-    currency, paid = period.shop.currency, _paid_by_day(period.shop, period.days)
-    daily = paid.pop(currency, [0] * len(period.days))
+    currency, paid = period.shop.currency, _paid_between(period.edges)
+    parts = paid.pop(currency, [0] * len(period.parts))
     # Only the heights of the bars are floats.
-    series = Series(_("Refunds paid"), [float(money.to_decimal(n, currency)) for n in daily])
+    series = Series(_("Refunds paid"), [float(money.to_decimal(n, currency)) for n in parts])
     others = [money.display(sum(amounts), code, period.locale) for code, amounts in paid.items()]
     return Trend(
         Chart("bar", series.name, period.labels, [series], period.compact),
-        figure=money.display(sum(daily), currency, period.locale),
+        figure=money.display(sum(parts), currency, period.locale),
         note=" ".join(f"+ {amount}" for amount in others),
     )
 
 
-def _paid_by_day(shop: Shop, days: list[date]) -> dict[str, list[int]]:
-    ends = [midnight(shop, day + DAY) for day in days]
-    which_day = Case(*(When(status_since__lt=end, then=n) for n, end in enumerate(ends)))
+def _paid_between(edges: list[datetime]) -> dict[str, list[int]]:
+    """For each currency, what was paid from each moment to the next."""
+    ends = edges[1:]
+    part = Case(*(When(status_since__lt=end, then=n) for n, end in enumerate(ends)))
     paid = Refund.objects.filter(
-        status=RefundStatus.PAID,
-        status_since__gte=midnight(shop, days[0]),
-        status_since__lt=ends[-1],
+        status=RefundStatus.PAID, status_since__gte=edges[0], status_since__lt=edges[-1]
     )
     amounts: dict[str, list[int]] = {}
-    for row in paid.values("currency", day=which_day).annotate(total=Sum("amount")):
-        amounts.setdefault(row["currency"], [0] * len(days))[row["day"]] = row["total"]
+    for row in paid.values("currency", part=part).annotate(total=Sum("amount")):
+        amounts.setdefault(row["currency"], [0] * len(ends))[row["part"]] = row["total"]
     return amounts
 
 

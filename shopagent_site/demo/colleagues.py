@@ -10,6 +10,8 @@ from django.db.models import QuerySet
 from django.test import override_settings
 
 from conversations import inbox, news
+from conversations.intents import Topic
+from conversations.intents.filing import file_example
 from conversations.models import Release, Session
 from evals import runner, spot_checks
 from evals.models import Suite
@@ -17,6 +19,7 @@ from shopagent_site import roles
 from shopagent_site.demo.files import FOLDER, SUITE_NAME, table
 from tools import changes, payouts, refunds, settlement, uploads
 from tools.connectors.gateway import Report, unknown
+from tools.keys import create_api_key
 from tools.models import (
     Actor,
     ActorKind,
@@ -25,6 +28,7 @@ from tools.models import (
     PayoutStatus,
     Refund,
     RefundStatus,
+    Scope,
     Shop,
     Ticket,
     TicketStatus,
@@ -104,6 +108,12 @@ def start_background_work(shop: Shop, release: Release) -> None:
         runner.start_run(suite=suite, release=release, repeat=1, actor=ANALYST)
     export = (FOLDER / "export.csv").read_text(encoding="utf-8").format(day=shop.day_of(shop.now()))
     uploads.upload_orders(file_name="export.csv", data=export.encode(), actor=SYSTEM)
+
+
+def set_up() -> None:
+    """A key, whose secret nobody keeps, and a message that the agent has been taught to read."""
+    create_api_key(name="warehouse", scopes=[Scope.RETURNS], actor=SYSTEM)
+    file_example(text="想找个真人聊聊", topic=Topic.HANDOFF)
 
 
 def _theirs(model: type[Refund | Ticket]) -> QuerySet[Any]:

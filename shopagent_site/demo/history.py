@@ -59,6 +59,8 @@ def load_history(most_days: int = DAYS) -> None:
     with _own_clock(shop) as clock:
         for day in days:
             _play_day(shop, day, clock, until=now)
+    if not played:
+        colleagues.set_up()
     colleagues.leave_payout_troubles()
     colleagues.start_background_work(shop, _builtin_release())
     theirs = Session.objects.filter(buyer_id__startswith=colleagues.BUYER_PREFIX)

@@ -1,4 +1,4 @@
-"""Telling SQLite's planner that `shop_id` narrows a search less than any other column does.
+"""Telling SQLite's planner that a shop or a release narrows a search less than anything else.
 
 Left alone, it takes every indexed column for equally selective, and can walk all the live shop's
 rows to find three of them. ANALYZE would be worse: a young shop's figures favour table scans, and
@@ -12,10 +12,10 @@ ROWS = 1_000_000
 ROWS_PER_SHOP = 20_000
 ROWS_PER_VALUE = 20
 
-SHOP_INDEXES = """
+BROAD_INDEXES = """
     SELECT t.name, i.name, i."unique", (SELECT count(*) FROM pragma_index_info(i.name))
     FROM sqlite_master t, pragma_index_list(t.name) i, pragma_index_info(i.name) c
-    WHERE t.type = 'table' AND c.seqno = 0 AND c.name = 'shop_id'
+    WHERE t.type = 'table' AND c.seqno = 0 AND c.name IN ('shop_id', 'release_id')
 """
 
 
@@ -25,7 +25,7 @@ def fix_statistics() -> None:
         # Measures nothing. The first makes the table, and the second has it read.
         cursor.execute("ANALYZE sqlite_master")
         cursor.execute("DELETE FROM sqlite_stat1")
-        for table, index, is_unique, columns in cursor.execute(SHOP_INDEXES).fetchall():
+        for table, index, is_unique, columns in cursor.execute(BROAD_INDEXES).fetchall():
             estimates = [ROWS, ROWS_PER_SHOP, *[ROWS_PER_VALUE] * (columns - 1)]
             if is_unique:
                 estimates[-1] = 1

@@ -8,7 +8,6 @@ from django.contrib.auth.models import Group, Permission, User
 from django.db import transaction
 from django.urls import reverse
 
-from conversations.models import IntentExample
 from evals.models import Attempt, Run, SpotCheck
 from evals.runner import advance
 from policies.drafts import change_draft
@@ -16,9 +15,7 @@ from shopagent_site.demo.history import load_history
 from shopagent_site.demo.loading import load_shop, load_tasks
 from shopagent_site.roles import DUTIES, ROLES, make_roles
 from tests.admin.staff import Staff
-from tests.factories import STAFF
-from tools.keys import create_api_key
-from tools.models import ApiKey, AuditEntry, Photo, Refund, Scope
+from tools.models import ApiKey, AuditEntry, Photo, Refund
 
 pytestmark = pytest.mark.django_db
 
@@ -29,7 +26,7 @@ WHO_MAY = {
     "": {"SRFNA": "index search password_change password_change_done jsi18n"},
     "tools_refund": {
         "SRFA": "changelist change",
-        "SRA": "reveal do:receive",
+        "SRA": "reveal do:receive do:dispute",
         "RA": "do:approve do:approve-less do:reject",
         "FA": "export do:paid do:retry do:paid-by-hand do:ask do:found-paid do:found-unpaid",
     },
@@ -130,8 +127,6 @@ def one_of_everything(admin_user):
     load_tasks()
     load_history(most_days=2)
     advance(Run.objects.get())
-    create_api_key(name="backend", scopes=Scope.values, actor=STAFF)
-    IntentExample.objects.create(text="Any news?", topic="order_status")
     Photo.objects.create(jpeg=b"", created_at=Refund.objects.first().created_at)
     Group.objects.create(name="Night shift")
     change_draft(documents={"returns.md": "# Returns\n\nAsk us."})
