@@ -52,7 +52,7 @@ def _run(program: str, *arguments: str) -> None:
     # Arguments are visible to every user of the machine, and the environment is not.
     password = parameters.pop("password", None)
     address = make_conninfo(
-        **{name: value for name, value in parameters.items() if isinstance(value, str | int)}
+        **{name: str(value) for name, value in parameters.items() if isinstance(value, str | int)}
     )
     try:
         subprocess.run(

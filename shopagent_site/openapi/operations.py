@@ -76,7 +76,7 @@ OPERATIONS = {
         "Send a buyer's message, and get the reply",
         {200: out.Reply, 202: out.Accepted},
         ChatBody,
-        refusals=(404, 429),
+        refusals=(404, 429, 503),
         notes="A resend with the same `message_id` gets the stored reply, and nothing runs twice. "
         "With `background`, the answer is 202 and the reply arrives in the session's messages.",
     ),
@@ -85,7 +85,7 @@ OPERATIONS = {
         "The same, as Server-Sent Events",
         {200: ("text/event-stream",), 202: out.Accepted},
         ChatBody,
-        refusals=(404, 429),
+        refusals=(404, 429, 503),
         notes="The events are `tool_start` `{name}`, `tool_end` `{name, ok}`, `text` `{delta}`, "
         "`reset` (discard the text so far) and `final`, whose data is a `Reply`. The "
         "`ShopAgent-Session` header has the session's id, percent-encoded.",
