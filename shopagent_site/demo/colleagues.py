@@ -94,8 +94,9 @@ def leave_payout_troubles() -> None:
     for refund, report in zip(to_pay, reports, strict=False):
         with (
             override_settings(SHOPAGENT_PAYOUT="webhook"),
-            mock.patch(payouts.GATEWAYS["webhook"], **{"return_value.pay.return_value": report}),
+            mock.patch(payouts.GATEWAYS["webhook"]) as gateway,
         ):
+            gateway.return_value.pay.return_value = report
             payout = payouts.send_payout(refund)
         if payout:
             payouts.check_payout(payout)
