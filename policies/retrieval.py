@@ -19,6 +19,8 @@ from policies.versions import current_version
 
 MAX_HITS = 3
 MEANING_WEIGHT = 0.4
+# What a translation must score on the original's text and on the question, added together.
+TRANSLATION_FROM = 0.35
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Corpus:
         )
         self.languages = np.array([language_of(p.text_with_heading) for p in passages], dtype="U2")
         self._vectors = stored_vectors(passages)
+        self._likeness = lru_cache(maxsize=128)(self._compute_likeness)
 
     def search(
         self,
@@ -65,6 +68,10 @@ class Corpus:
         scores = self._scores(question[:MAX_QUESTION_LENGTH])
         language = language or ("zh" if HAN.search(question) else "en")
         in_language = scores * (self.languages == language)
+        if scores.max(initial=0) >= THRESHOLD and scores.max() > in_language.max():
+            translation = self._translation(int(scores.argmax()), fit=in_language)
+            if translation is not None:
+                in_language[translation] = scores.max()
         if in_language.max(initial=0) >= THRESHOLD:
             scores = in_language
         return [self.hit(*found) for found in best(scores, limit=MAX_HITS, threshold=threshold)]
@@ -74,6 +81,17 @@ class Corpus:
         return Hit(
             passage.id, passage.document, passage.heading, passage.text, score, self._version
         )
+
+    def _translation(self, row: int, *, fit: Scores) -> int | None:
+        """The passage that says the same in the other language: each is most like the other."""
+        likeness = self._likeness(row)
+        other = int((likeness * fit).argmax())
+        close = likeness[other] + fit[other] >= TRANSLATION_FROM
+        return other if close and self._likeness(other).argmax() == row else None
+
+    def _compute_likeness(self, row: int) -> Scores:
+        scores = self.ranker.scores(self.passages[row].text_with_heading)
+        return np.where(self.languages == self.languages[row], 0, scores)
 
     def _scores(self, question: str) -> Scores:
         words = self.ranker.scores(question)

@@ -42,6 +42,23 @@ def test_the_buyers_language_is_preferred_but_not_required(ask):
     assert ask("运费谁出", language="zh") == ["returns.md#3"]
 
 
+def test_a_passage_that_fits_is_given_in_the_buyers_language_if_it_has_a_translation(ask):
+    english = "## Paperwork\n\nAn electronic invoice is sent once the order is delivered."
+    chinese = "## 发票\n\n订单签收后开具电子发票，发票可以补开。"
+    publish(documents={"invoices.md": english, "发票.md": chinese})
+    question = "Could you reissue an invoice for my accountant?"
+
+    assert ask(question)[0] == "invoices.md#1"
+    publish(documents={"invoices.md": None})
+    assert ask(question)[0] == "发票.md#1"
+
+
+def test_a_passage_with_no_translation_is_not_swapped_for_a_neighbour(ask):
+    publish(documents={"发票.md": "## 发票\n\n退货后发票作废，发票可以补开。"})
+
+    assert ask("Could you reissue an invoice after a return?")[0] == "发票.md#1"
+
+
 @pytest.mark.parametrize("others", [0, 10, 3000])
 def test_one_threshold_serves_any_number_of_texts(others):
     filler = [f"Item {number} of your order comes in oak." for number in range(others)]
