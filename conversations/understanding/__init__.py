@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from conversations.focus import Focus, Request
 from conversations.intents import Intent, Topic, classify
+from conversations.understanding.cues import is_borne_out
 from conversations.understanding.follow_ups import follow_up, short_answer
 from conversations.understanding.prefetch import prefetch_calls
 from conversations.understanding.reading import Reading, lacks_order
@@ -45,7 +46,7 @@ def _read(text: str, focus: Focus, orders: Orders) -> Reading:
         return _reading([continued], follows_up=True, upset=upset)
 
     requests = new_requests(text, guess, orders)
-    unsure = not guess.sure and requests[0].topic == guess.topic
+    unsure = not guess.sure and requests[0].topic == guess.topic and not is_borne_out(requests[0])
     doubts = (guess.intent, *guess.alternatives) if unsure else ()
     return _reading(requests, doubts=doubts, upset=upset)
 

@@ -111,9 +111,21 @@ def _redirected(
         return (subject.adding(text) if says_more else subject).but(**where)
     if points and terms.has("correction", "negation", "another"):
         return subject.but(**where)
+    if guess.intent in NO_REQUEST and _corrects_the_number(terms):
+        return subject.but(**where)
     if points and (terms.has("likewise", *POINTERS) or subject.topic.intent in LOOKUPS):
         return Request(topic=subject.topic, said=(text,)).but(**where)
     return None
+
+
+def _corrects_the_number(terms: Terms) -> bool:
+    """True of "oops, typo. I mean A2", whatever the excuse."""
+    return any(
+        any(term.is_a("figure") for term in clause)
+        and any(term.is_a("correction") for term in clause)
+        and all(term.is_a("filler", *POINTING) for term in clause)
+        for clause in terms.clauses()
+    )
 
 
 def _amended(

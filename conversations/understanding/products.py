@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from conversations.understanding.details import REASONS
 from conversations.understanding.figures import split_unit
 from conversations.understanding.terms import Terms, read_terms
 from policies.ranking.tokens import tokenize
 from tools.facts import Facts
 
 COUNTS = {f"count_{count}": count for count in range(1, 7)}
+LOOK_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -50,16 +52,20 @@ def wanted_items(said: Sequence[str], lines: Sequence[Facts]) -> dict[str, int |
     if named := mentions(terms, lines):
         wanted = _named_items(terms, named, lines)
         return _earlier_items(said, lines) | wanted if terms.has("addition") else wanted
-    if terms.has("everything"):
+    keeps_some = any(_keeps(terms, index) for index in range(len(terms.row)))
+    if terms.has("everything") and not keeps_some:
         return {}
     count = _last_count(terms, range(len(terms.row)))
     if not count and not terms.has("only"):
-        return wanted_items(said[:-1], lines)
+        earlier = wanted_items(said[:-1], lines)
+        if keeps_some and not earlier and len(lines) > 1:
+            raise Unclear
+        return earlier
 
     skus = list(_earlier_items(said, lines)) or [line["sku"] for line in lines]
     if len(skus) == 1 and count:
         return {skus[0]: count}
-    if len(lines) > 1 and (terms.has("only") or count == 1):
+    if len(lines) > 1 and (terms.has("only") or keeps_some or count == 1):
         raise Unclear
     return {}
 
@@ -90,6 +96,8 @@ def _named_items(
         kept = {one.line["sku"] for one in named}
         if rest := [line["sku"] for line in lines if line["sku"] not in kept]:
             return dict.fromkeys(rest)
+        if sum(line["quantity"] for line in lines) == 1 and terms.affirms("return"):
+            return {}
         raise Unclear
 
     wanted: dict[str, int | None] = {}
@@ -117,7 +125,22 @@ def _is_kept(terms: Terms, mention: Mention) -> bool:
     """Whether the nearest verb in its clause keeps it, as in "return all but keep the bowl"."""
     verbs = [i for i in _clause(terms, mention.first) if terms[i].is_a("keep", "refund", "return")]
     nearest = min(verbs, key=lambda i: max(mention.first - i, 1.5 * (i - mention.last)), default=-1)
-    return terms[nearest].is_a("keep") or terms.before(mention.first, "filler").key == "not"
+    return _keeps(terms, nearest) or terms.before(mention.first, "filler").key == "not"
+
+
+def _keeps(terms: Terms, index: int) -> bool:
+    """False of "I don't want to keep it", "it keeps leaking" and "it is fine but too small"."""
+    if not terms[index].is_a("keep") or terms.written(terms[index]).lower() == "keeps":
+        return False
+    unwanted = terms[index - 1].key == "to" and terms[index - 2].is_a("changed_mind")
+    if unwanted or terms.before(index, "filler").is_a("negation"):
+        return False
+    if not terms[index].is_a("sound"):
+        return True
+    ahead = range(index + 1, min(index + LOOK_AHEAD, len(terms.row)))
+    said = [terms[i] for i in ahead if not terms[i].is_a("pause", "filler")]
+    of_other_goods = any(not term.kinds or term.is_a("everything") for term in said[1:2])
+    return not said or not said[0].is_a(*REASONS) or of_other_goods
 
 
 def _clause(terms: Terms, index: int) -> range:

@@ -1,10 +1,9 @@
 """Reading a message that starts a request, or two."""
 
-import re
-
 from conversations.focus import Request
 from conversations.intents import Guess, Intent, Topic, classify, normalise
 from conversations.intents.two_requests import cuts
+from conversations.understanding import cues
 from conversations.understanding.details import REASONS, new_address
 from conversations.understanding.figures import asked_amount, tracking_number
 from conversations.understanding.follow_ups import LOOKUPS, NO_REQUEST, POINTING, only_points
@@ -12,10 +11,7 @@ from conversations.understanding.parts import asks_for_a_part
 from conversations.understanding.reading import ABOUT_AN_ORDER
 from conversations.understanding.references import Orders, Reference
 from conversations.understanding.terms import Terms, read_terms
-
-QUESTION = re.compile(
-    r"[?？吗么呢]|能不能|可不可以|^(?:can|could|do|does|is|will)\b", re.IGNORECASE
-)
+from tools.models.orders import order_key
 
 
 def new_requests(text: str, guess: Guess, orders: Orders) -> list[Request]:
@@ -76,8 +72,17 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
         return Topic.REFUND_STATUS
     if guess.intent in LOOKUPS and terms.affirms("not_received"):
         return Topic.NOT_RECEIVED
+    if guess.topic == Topic.REFUND and (topic := cues.refund_topic(terms)) != Topic.REFUND:
+        return topic
     if _demands_a_refund(terms, guess) and orders.referred_to(terms):
         return Topic.REFUND
+    if guess.topic == Topic.COMPLAINT and cues.asks_for_a_person(terms):
+        return Topic.HANDOFF
+    if guess.intent in NO_REQUEST and _names_own_order(terms, orders):
+        if cues.is_question(terms):
+            return Topic.ORDER_STATUS
+        if terms.has("place") and new_address(terms):
+            return Topic.CHANGE_ADDRESS
     if guess.sure and guess.intent not in (Intent.POLICY, Intent.OTHER, Intent.LIST_ORDERS):
         return guess.topic
     if not guess.sure and terms.has("stocked") and terms.own_words():
@@ -101,6 +106,14 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
     return guess.topic
 
 
+def _names_own_order(terms: Terms, orders: Orders) -> bool:
+    """Whatever else such a message is, it is not small talk."""
+    if not terms.has("figure") or terms.has("refund", "return"):
+        return False
+    named = (orders.referred_to(terms) or Reference()).order_ids
+    return bool(named) and order_key(named[0]) in map(order_key, orders.recent)
+
+
 def _asks_if_returnable(terms: Terms) -> bool:
     """True of "can this be returned?", and false of "who pays postage if I return this?"."""
     # One stretch of words of its own may be a product. More of them ask something else.
@@ -111,11 +124,7 @@ def _asks_if_returnable(terms: Terms) -> bool:
 def _demands_a_refund(terms: Terms, guess: Guess) -> bool:
     """The classifier hears small talk in "A1 补偿20元", and a policy in "refund A1's postage"."""
     unread = guess.intent in (*NO_REQUEST, Intent.POLICY) or guess.topic == Topic.REFUND_QUOTE
-    if (
-        (guess.sure and not unread)
-        or guess.topic == Topic.NEVER_MIND
-        or QUESTION.search(terms.text)
-    ):
+    if (guess.sure and not unread) or guess.topic == Topic.NEVER_MIND or cues.is_question(terms):
         return False
     if not terms.affirms("refund") or terms.has("progress", "when", "how", "how_much", "keep"):
         return False

@@ -5,6 +5,7 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from functools import cache, cached_property, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,6 +63,10 @@ class Terms:
         """The term before this one, looking past up to two of the given kinds."""
         nearest = (self[index - step] for step in (1, 2))
         return next((term for term in nearest if not term.is_a(*skipping)), self[index - 3])
+
+    def clauses(self) -> list[list[Term]]:
+        stretches = groupby(self.row, key=lambda term: term.is_a("pause"))
+        return [list(stretch) for is_pause, stretch in stretches if not is_pause]
 
     def own_words(self) -> list[Term]:
         return [term for term in self.row if not term.kinds]

@@ -1,6 +1,6 @@
 """Getting to the order that the buyer means, without ever guessing."""
 
-from conversations.engines.builtin.draft import Draft, Refused
+from conversations.engines.builtin.draft import UNASKED_FROM, Draft, Refused
 from conversations.engines.builtin.refusals import ask_to_sign_in
 from conversations.focus import Request
 from conversations.intents import Topic
@@ -33,7 +33,8 @@ def ask_which_order(draft: Draft, request: Request) -> Request:
     if draft.asked == "order":
         return request
     if may_be_policy(request, draft.reading):
-        draft.cite(policy_call(request), asked=request.topic == Topic.NOT_RECEIVED)
+        least = 0 if request.topic == Topic.NOT_RECEIVED else UNASKED_FROM
+        draft.cite(policy_call(request), least=least)
     if draft.situation.ctx.is_anonymous:
         ask_to_sign_in(draft, request)
         return request

@@ -16,7 +16,8 @@ from tools.results import ToolCall, ToolResult
 
 # A second passage is given when it fits nearly as well as the best.
 CLOSE_SECOND = 0.95
-UNASKED_FROM = 0.4
+# How well a passage must fit if nobody asked for it, and if the message seems to be off topic.
+UNASKED_FROM, OFF_TOPIC_FROM = 0.4, 0.5
 
 
 class Needs(Exception):
@@ -78,10 +79,10 @@ class Draft:
         if paragraph and paragraph not in self.paragraphs:
             self.paragraphs.append(paragraph)
 
-    def cite(self, call: ToolCall, *, asked: bool = True) -> bool:
-        """Give what a policy search finds. A passage that nobody `asked` for must fit well."""
+    def cite(self, call: ToolCall, *, least: float = 0) -> bool:
+        """Give what a policy search finds, if its score is at `least` this."""
         hits = self.result(call).data.get("passages", [])
-        if not hits or (not asked and hits[0]["score"] < UNASKED_FROM):
+        if not hits or hits[0]["score"] < least:
             return False
         best = hits[0]
         place = itemgetter("document", "heading")

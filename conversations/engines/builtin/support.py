@@ -1,10 +1,11 @@
 """Everything that needs no order: policies, stock, a person, small talk and doubt."""
 
-from conversations.engines.builtin.draft import Draft
+from conversations.engines.builtin.draft import OFF_TOPIC_FROM, UNASKED_FROM, Draft
 from conversations.focus import Request
 from conversations.intents import Intent, Topic
 from conversations.models import Role
 from conversations.replies.rendering import lines
+from conversations.understanding.cues import is_question
 from conversations.understanding.follow_ups import COURTESIES, LOOKUPS, NO_REQUEST
 from conversations.understanding.prefetch import may_be_policy, policy_call
 from conversations.understanding.products import product_name
@@ -19,6 +20,7 @@ FEW_LEFT = 5
 MAX_QUERY = 200
 MAX_SUMMARY = 2000
 MESSAGES_IN_SUMMARY = 2
+OWN_WORDS_PER_SHOP_WORD = 6
 STARTERS = (Topic.TRACK_SHIPPING, Topic.REFUND, Topic.LIST_ORDERS)
 
 
@@ -31,7 +33,8 @@ def answer_policy(draft: Draft, request: Request) -> None:
 
 def turn_down(draft: Draft, request: Request) -> None:
     """The classifier knows no shop's policies, so a passage that fits overrules it."""
-    if not draft.cite(policy_call(request), asked=False):
+    least = UNASKED_FROM if _talks_shop(request) else OFF_TOPIC_FROM
+    if not draft.cite(policy_call(request), least=least):
         draft.say("off_topic")
         draft.failed = True
 
@@ -47,9 +50,12 @@ def clear_up(draft: Draft, request: Request) -> bool:
     if best not in NO_REQUEST:
         draft.subject = None
     searched = may_be_policy(request, draft.reading)
-    answered = searched and draft.cite(policy_call(request), asked=False)
+    answered = searched and draft.cite(policy_call(request), least=UNASKED_FROM)
     if not answered and best in NO_REQUEST and not _talks_shop(request):
-        draft.say("off_topic")
+        # What may be a question about the shop is not turned away: its staff may know.
+        about_the_shop = Intent.POLICY in doubts and is_question(terms)
+        draft.say("no_passage" if about_the_shop else "off_topic")
+        draft.wants_person |= about_the_shop
         draft.failed = True
         return True
 
@@ -145,7 +151,10 @@ def _summary(draft: Draft, words: str) -> str:
 
 def _talks_shop(request: Request) -> bool:
     terms = read_terms(request.words)
-    return terms.has("shop_talk", "order", "refund", "return", "figure") or not terms.own_words()
+    # Any long message holds a word such as "see" or "can".
+    everyday = sum(term.is_a("shop_talk") for term in terms.row)
+    mostly = len(terms.own_words()) <= OWN_WORDS_PER_SHOP_WORD * everyday
+    return mostly or terms.has("order", "refund", "return", "figure")
 
 
 def _availability(quantity: int) -> str:

@@ -1,0 +1,64 @@
+"""What a message's grammar and details say of its request, which the classifier cannot see."""
+
+import re
+
+from conversations.focus import Request
+from conversations.intents import Topic, classify
+from conversations.understanding.terms import Term, Terms, read_terms
+
+QUESTION = re.compile(
+    r"[?？吗么呢]|能不能|可不可以|^(?:can|could|do|does|is|will)\b", re.IGNORECASE
+)
+PAST_QUESTION = ("did", "has", "have", "was", "were")
+LAST_CLAUSES = 3
+
+
+def is_borne_out(request: Request) -> bool:
+    """Whether a guess that the classifier is unsure of comes with all that its request needs."""
+    if not request.order_ids:
+        return False
+    if request.topic == Topic.CHANGE_ADDRESS:
+        return bool(request.address)
+    terms = read_terms(request.words)
+    asked_for = terms.affirms("refund") or terms.affirms("return") or _sends_back(terms)
+    return request.topic == Topic.REFUND and asked_for and not terms.has("progress", "when", "how")
+
+
+def refund_topic(terms: Terms) -> Topic:
+    """Asking whether a refund was made, or how much it would be, is not asking for one."""
+    mentions = [
+        _is_past(terms, clause, place)
+        for clause in terms.clauses()
+        for place, term in enumerate(clause)
+        if term.is_a("refund", "return")
+    ]
+    if mentions and all(mentions):
+        return Topic.REFUND_STATUS
+    return Topic.REFUND_QUOTE if terms.has("how_much") else Topic.REFUND
+
+
+def is_question(terms: Terms) -> bool:
+    return bool(QUESTION.search(terms.text))
+
+
+def asks_for_a_person(terms: Terms) -> bool:
+    """In an angry message, the anger outweighs the one clause that says what to do."""
+    clauses = (terms.written(clause[0], clause[-1]) for clause in terms.clauses()[-LAST_CLAUSES:])
+    return any(guess.sure and guess.topic == Topic.HANDOFF for guess in map(classify, clauses))
+
+
+def _is_past(terms: Terms, clause: list[Term], place: int) -> bool:
+    following = "".join(term.key for term in clause[place + 1 : place + 3])
+    opening = terms.written(clause[0]).lower()
+    asked = opening in PAST_QUESTION and terms.text[clause[-1].end :].lstrip()[:1] in ("?", "？")
+    return asked or following.startswith(("过", "了多少"))
+
+
+def _sends_back(terms: Terms) -> bool:
+    """The goods may stand between the two words."""
+    return any(
+        term.key == "send"
+        and not terms.before(index, "filler").is_a("negation")
+        and any(later.key == "back" for later in terms.row[index + 1 : index + 5])
+        for index, term in enumerate(terms.row)
+    )
