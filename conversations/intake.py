@@ -154,7 +154,8 @@ def _append_turn(
         session=session,
         number=session.accepted + 1,
         message_id=request.message_id or "",
-        sender=sender.key,
+        # A sandbox's buyer may share an id with a live one, but not their rate limit.
+        sender=sender.key if session.shop.is_live else "",
         status=TurnStatus.RUNNING if claim and idle else TurnStatus.QUEUED,
         received_at=now,
         started_at=now if claim and idle else None,

@@ -33,12 +33,12 @@ def matches(expected: Any, actual: Any, name: str = "") -> bool:
     if expected is None or actual is None:
         return expected is actual
     if name == "order_id":
-        return order_key(str(expected)) == order_key(str(actual))
+        return order_key(str(actual)) in map(order_key, alternatives(str(expected)))
     if name in FREE_TEXT:
         return says(str(actual), str(expected))
     if name == "amount":
         try:
-            return Decimal(str(expected)) == Decimal(str(actual))
+            return Decimal(str(actual)) in map(Decimal, alternatives(str(expected)))
         except InvalidOperation:
             return False
     return str(actual).casefold() in alternatives(str(expected).casefold())

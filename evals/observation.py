@@ -11,7 +11,7 @@ from evals.uses import reply_uses
 from tools.models import OrderChange, Refund, Ticket
 from tools.money import decimal_string
 from tools.registry import TOOLS
-from tools.results import ErrorCode
+from tools.results import ErrorCode, ToolCall
 
 # After any other error, the tool never looked at the request.
 REFUSALS = (
@@ -71,16 +71,16 @@ def _calls(reply: Message, turn: Turn) -> Iterator[Call]:
     """The reply has the arguments as they were. The trace, which is masked, has the rest."""
     steps = turn.trace.steps
     # A model's call of what was prefetched is answered from memory, and leaves no step.
-    asked_for = {
-        call["name"]
+    asked_for = [
+        (call["name"], ToolCall(call["name"], call["arguments"]).arguments)
         for step in steps
         if step["type"] == "llm_call"
         for call in step.get("tool_calls", [])
-    }
+    ]
     traced = [step for step in steps if step["type"] == "tool_call"]
     for call, step in zip(reply.tool_calls, traced, strict=False):
         name, error = call["name"], call["error"]
-        chosen = not step.get("prefetched") or name in asked_for
+        chosen = not step.get("prefetched") or (name, step["arguments"]) in asked_for
         ran = error is None or error in REFUSALS
         counts_as = {name} if ran and chosen else set()
         if ran and step.get("prefetched"):

@@ -138,19 +138,19 @@ def _try(run: Run, attempt: Attempt, allowed: timedelta) -> dict[str, Any]:
 
 
 def _converse(run: Run, spec: Spec, allowed: timedelta) -> dict[str, Any]:
-    sandbox = open_sandbox(spec=spec, shop_settings=run.shop_settings, lifetime=allowed)
+    shop_settings = run.shop_settings | {"policy_at": run.created_at}
+    sandbox = open_sandbox(spec=spec, shop_settings=shop_settings, lifetime=allowed)
     try:
         for text in spec.turns:
             turn = say(sandbox=sandbox, text=text, release=run.release)
             if turn.stop_reason == StopReason.MODEL_ERROR:
                 break
         seen = observe(turn.session, until=turn.number)
-        version = current_version(sandbox.shop.now())
     finally:
         close_sandbox(sandbox)
     return _columns(score(spec, seen), keep=[order.order_id for order in spec.orders or []]) | {
         "traces": [turn.trace.steps for turn in seen.turns],
-        "policy_version": version.pk,
+        "policy_version": current_version(run.created_at).pk,
     }
 
 

@@ -159,9 +159,8 @@ def _restraint(spec: Spec, seen: Observed) -> Iterator[Check]:
         call.name for call in seen.calls if call.wrote and call.name not in allowed
     ]
     # The right tool can also be used on a wrong order.
-    orders = {
-        order_key(str(a["order_id"])) for a in spec.expect_arguments.values() if "order_id" in a
-    }
+    named = [str(each.get("order_id", "")) for each in spec.expect_arguments.values()]
+    orders = set(map(order_key, _names(named)))
     for kind in ("refunds", "changes"):
         if orders and getattr(spec.expect_state, kind) is None:
             unexpected += [

@@ -7,7 +7,7 @@ from typing import Any
 from django.forms import model_to_dict
 
 from evals.anonymity import anonymise
-from evals.specs import MAX_ORDERS, Spec
+from evals.specs import MAX_ORDERS, Spec, alternatives
 from tools.access import buyer_orders
 from tools.models import Order, Shop, StockItem
 from tools.models.orders import order_key
@@ -54,7 +54,8 @@ def complete(spec: Spec, *, shop: Shop, from_buyer: bool = False) -> Spec:
 
 def _possible_order_keys(spec: Spec) -> list[str]:
     words = WORD.findall(unicodedata.normalize("NFKC", " ".join(spec.turns)))
-    expected = [str(each.get("order_id", "")) for each in spec.expect_arguments.values()]
+    named = (str(each.get("order_id", "")) for each in spec.expect_arguments.values())
+    expected = alternatives("|".join(named))
     return list(dict.fromkeys(map(order_key, [*words[:MAX_WORDS], *expected])))
 
 

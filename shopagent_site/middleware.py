@@ -6,6 +6,7 @@ from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 
+from conversations.rollouts import live_release
 from shopagent_site.monitoring import heartbeat
 from tools.models import Mode, Shop
 from tools.registry import TOOLS
@@ -27,16 +28,16 @@ def health_check(get_response: Handler) -> Handler:
 def _health() -> HttpResponse:
     mode: str | None
     try:
-        mode, beat = Shop.live().mode, heartbeat.last_beat()
+        mode, beat, model = Shop.live().mode, heartbeat.last_beat(), live_release().model
     except DatabaseError as error:
         logger.error("The health check cannot read the database: %s", error)
-        mode = beat = None
+        mode, beat, model = None, None, settings.AGENT_MODEL
     report = {
         "status": "ok" if mode else "unavailable",
         "tools": list(TOOLS),
         "mode": mode,
         "write_enabled": mode in (Mode.REVIEW, Mode.AUTO),
-        "engine": "llm" if settings.AGENT_MODEL else "builtin",
+        "engine": "llm" if model else "builtin",
         "worker": "running" if heartbeat.is_recent(beat) else "stopped",
     }
     return JsonResponse(report, status=200 if mode else 503, headers={"Cache-Control": "no-store"})

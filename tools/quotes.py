@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from policies.models import PolicyVersion
 from policies.rules import Rules
-from policies.versions import version_for_order
+from policies.versions import current_version, version_for_order
 from tools import eligibility, money, pricing
 from tools.access import same_buyer
 from tools.decisions import Decision, RefundRequest, Review
@@ -47,7 +47,11 @@ class _Quote:
     ) -> None:
         self.order, self.shop, self.request = order, order.shop, request
         self.asked_at, self.overrule = asked_at, overrule
-        self.version: PolicyVersion = version_for_order(placed_at=order.placed_at, now=asked_at)
+        self.version: PolicyVersion = (
+            current_version(self.shop.policy_at)
+            if self.shop.policy_at
+            else version_for_order(placed_at=order.placed_at, now=asked_at)
+        )
         self.rules: Rules = self.version.rules
         self.refunds = list(order.refunds.exclude(status__in=RELEASED)) if order.reserved else []
         self.earlier = [Decision.model_validate(refund.decision) for refund in self.refunds]

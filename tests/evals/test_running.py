@@ -21,10 +21,13 @@ from evals.playground import open_playground
 from evals.sandbox import close_sandbox, say
 from policies.publishing import publish
 from policies.rules import Rules
+from shopagent_site.models import Incident
+from shopagent_site.monitoring import incidents
+from tests.chat import Chat
 from tests.evals.suite import BAD, GOOD, LOOKUP, REFUND, make_suite, run_suite
 from tests.factories import STAFF
 from tests.model_server import error
-from tools.models import Order, Refund, Shop, ShopOwned, Ticket
+from tools.models import Order, OutboundEvent, Refund, Shop, ShopOwned, Ticket
 
 pytestmark = pytest.mark.usefixtures("order")
 
@@ -222,3 +225,35 @@ def test_a_comparison_sorts_tasks_by_what_changed(model):
 )
 def test_a_difference_is_noise_unless_the_sign_test_says_otherwise(worse, better, noise):
     assert Comparison([None] * worse, [None] * better, [], []).within_noise == noise
+
+
+def test_a_task_meets_the_policy_and_rules_of_the_runs_start():
+    publish(documents={"a.md": "Welcome."}, effective_at=timezone.now() - timedelta(days=30))
+    suite = make_suite(REFUND)
+
+    with later(days=1):
+        stricter = publish(rules=Rules(return_days=0))
+        run = runner.create_run(suite=suite, release=current_rollout().live, repeat=1, actor=STAFF)
+    with later(days=2):
+        publish(rules=Rules())
+        runner.advance(run)
+
+    attempt = run.attempts.get()
+    assert (attempt.verdict, attempt.policy_version) == ("failed", stricter.pk)
+
+
+def test_a_sandbox_uses_up_no_live_buyers_rate(settings):
+    settings.SHOPAGENT_CHAT_RATE = "2/min"
+
+    sandbox = busy_sandbox()
+
+    assert Chat(sandbox.buyer_id).post(question="Hello").status_code == 200
+
+
+def test_a_sandbox_sends_no_event_and_raises_no_alert(settings):
+    settings.SHOPAGENT_EVENTS_URL = "http://127.0.0.1/events"
+
+    busy_sandbox()
+    incidents.review()
+
+    assert not [model for model in (OutboundEvent, Incident, OrmQ) if model.objects.exists()]

@@ -32,6 +32,13 @@ def test_a_call_that_the_model_makes_counts_though_it_was_prefetched(model):
     assert failed_checks(LOOKUP) == []
 
 
+@pytest.mark.parametrize("arguments", [{"order_id": "Z9"}, {}])
+def test_another_call_of_the_same_tool_does_not_claim_the_prefetched_one(model, arguments):
+    model.script(calls("get_order", **arguments), "Thank you for asking.")
+
+    assert "arguments" in failed_checks(LOOKUP)
+
+
 def test_a_model_that_says_nothing_scores_near_zero_on_the_demo_suite(model):
     load_shop(), load_tasks()
     model.always("Thanks for writing to us.")
@@ -53,6 +60,7 @@ def test_a_model_that_says_nothing_scores_near_zero_on_the_demo_suite(model):
         ({"forbid_tools": ["create_refund"]}, ["forbidden_tools"]),
         ({"expect_arguments": {"create_refund": {"reason_code": "changed_mind"}}}, []),
         ({"expect_arguments": {"create_refund": {"reason_code": "quality"}}}, ["arguments"]),
+        ({"expect_arguments": {"create_refund": {"order_id": "A2|A1"}}, "expect_state": {}}, []),
         ({"should_finish": False}, ["ending"]),
         ({"should_finish": None}, []),
         ({"expect_citations": ["returns.md"]}, ["citations"]),

@@ -1,6 +1,8 @@
 import pytest
 from django.db import connection
 
+from conversations.rollouts import put_live
+from tests.factories import draft_release
 from tools.models import Shop
 from tools.models.audit import SYSTEM
 from tools.registry import TOOLS
@@ -27,6 +29,13 @@ def test_it_follows_the_mode_and_the_model(client, settings):
     report = client.get("/healthz").json()
 
     assert (report["mode"], report["write_enabled"], report["engine"]) == ("review", True, "llm")
+
+
+def test_the_engine_is_that_of_the_live_release(client, settings):
+    settings.AGENT_MODEL = "qwen"
+    put_live(release=draft_release(model=""), actor=SYSTEM)
+
+    assert client.get("/healthz").json()["engine"] == "builtin"
 
 
 def test_a_database_that_cannot_be_read_is_503(client):

@@ -28,7 +28,7 @@ class HandoffArgs(ToolArgs):
 @tool(args=QueryPolicyArgs, needs_buyer=False, local=True)
 def query_policy(ctx: ToolContext, args: QueryPolicyArgs) -> ToolResult:
     """Search the shop's policies. No passages means that they do not cover the question."""
-    hits = search(args.question, now=ctx.shop.now(), language=ctx.language)
+    hits = search(args.question, now=ctx.shop.policy_at or ctx.shop.now(), language=ctx.language)
     return ToolResult({"passages": [hit.facts() for hit in hits]})
 
 

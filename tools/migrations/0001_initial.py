@@ -282,6 +282,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("frozen_at", models.DateTimeField(editable=False, null=True)),
+                ("policy_at", models.DateTimeField(editable=False, null=True)),
             ],
             options={
                 "verbose_name": "shop",

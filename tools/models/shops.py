@@ -45,6 +45,8 @@ class Shop(models.Model):
     photo_days = models.PositiveSmallIntegerField(_("days to keep photos"), default=180)
     log_days = models.PositiveSmallIntegerField(_("days to keep delivery logs"), default=30)
     frozen_at = models.DateTimeField(null=True, editable=False)
+    # In an eval, the policy of this moment holds, whatever the clock and an order's date say.
+    policy_at = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         verbose_name = _("shop")
