@@ -38,7 +38,7 @@ def announce_change() -> None:
 
 
 def _in_force(timeline: list[PolicyVersion], moment: datetime) -> PolicyVersion:
-    # A clock frozen before the shop had any text, as in an eval, sees today's policy.
+    # A moment before the shop had any text sees today's policy.
     if not _had_text(timeline, moment):
         moment = max(moment, timezone.now())
     return next(version for version in timeline if version.effective_at <= moment)
