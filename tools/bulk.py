@@ -10,7 +10,7 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
-from tools.prepared import insert_sql
+from tools.prepared import insert_sql, stored_value
 
 
 def insert_rows(model: type[Model], rows: Iterable[Model]) -> None:
@@ -29,11 +29,7 @@ def update_rows(model: type[Model], rows: Iterable[Model], names: set[str]) -> N
 def _execute(sql: str, fields: Sequence[Any], rows: Iterable[Model]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
     values = [
-        [
-            value if type(value) in (int, str) else field.get_db_prep_save(value, connection)
-            for field in fields
-            for value in [getattr(row, field.attname)]
-        ]
+        [stored_value(field, getattr(row, field.attname), connection) for field in fields]
         for row in rows
     ]
     with connection.cursor() as cursor:

@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
-from django.db.models import Expression, Field, Model, QuerySet, Value
+from django.db.models import Expression, Field, JSONField, Model, QuerySet, Value
 from django.db.models.query import ModelIterable
 from django.db.models.sql import UpdateQuery
 
@@ -31,7 +31,7 @@ class Slot(Expression):
     def fill(self, arguments: tuple[Any, ...], connection: Any) -> Any:
         value = arguments[self.position]
         if self.column:
-            return self.column.get_db_prep_save(value, connection)
+            return stored_value(self.column, value, connection)
         if isinstance(value, str | int):
             return value
         return Value(value).output_field.get_db_prep_value(value, connection)
@@ -91,7 +91,7 @@ def insert(row: Model, *, unless_present: bool = False) -> None:
     """Store a new row, as `save` does but with no signals. The row learns its id."""
     sql, fields = _insert_statement(type(row), unless_present)
     connection = connections[DEFAULT_DB_ALIAS]
-    values = [field.get_db_prep_save(field.pre_save(row, True), connection) for field in fields]
+    values = [stored_value(field, field.pre_save(row, True), connection) for field in fields]
     with connection.cursor() as cursor:
         cursor.execute(sql, values)
         if row._meta.auto_field:
@@ -105,6 +105,12 @@ def insert_sql(model: type[Model]) -> tuple[str, list[Any]]:
     columns = ", ".join(f'"{field.column}"' for field in fields)
     marks = ", ".join(["%s"] * len(fields))
     return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({marks})', fields
+
+
+def stored_value(field: "Field[Any, Any]", value: Any, connection: Any) -> Any:
+    if value is None or (type(value) in (int, str) and not isinstance(field, JSONField)):
+        return value
+    return field.get_db_prep_save(value, connection)
 
 
 @cache

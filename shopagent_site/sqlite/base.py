@@ -40,6 +40,12 @@ class QueuedCursor(base.SQLiteCursorWrapper):
     def executemany(self, query: str, param_list: Any) -> Any:
         return self._write(super().executemany, query, param_list)
 
+    def convert_query(self, query: str, *, param_names: list[str] | None = None) -> str:
+        if param_names is None and "%%" not in query:
+            # The base class's regular expression is slow on the ORM's long statements.
+            return query.replace("%s", "?")
+        return super().convert_query(query, param_names=param_names)
+
     def close(self) -> None:
         try:
             super().close()

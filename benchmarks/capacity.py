@@ -1,0 +1,78 @@
+"""Open streams, overload, and idle buyers who poll: python -m benchmarks.capacity"""
+
+import asyncio
+import random
+import time
+from urllib.request import urlopen
+
+from benchmarks.load import servers, work
+from benchmarks.load.buyers import Reply, Tally, chat, connect, p95
+
+STREAMS, TOO_MANY = 500, 1200
+SLOW_MODEL_SECONDS = 10
+POLL_SECONDS, POLLS = 4, 4
+
+
+def page_milliseconds(site: servers.Site, path: str) -> float:
+    began = time.monotonic()
+    with urlopen(f"http://127.0.0.1:{site.ports[0]}{path}", timeout=30) as page:
+        page.read()
+    return (time.monotonic() - began) * 1000
+
+
+async def hold_streams(site: servers.Site, count: int) -> None:
+    tally, refusals = Tally(), []
+
+    async def stream(number: int) -> None:
+        buyer = number % work.BUYERS
+        order_id = work.order_id(buyer, 0)
+        # They arrive at 200 a second, so the last is in before the first is answered.
+        await asyncio.sleep(number / 200)
+        async with connect(site, buyer) as connection:
+            reply = await connection.ask(f"{count}-{number}", order_id, "/api/chat/stream")
+        if reply.status == 503 and "retry-after" in reply.headers:
+            refusals.append(reply.seconds)
+        else:
+            tally.add_turn(reply, order_id)
+
+    streams = asyncio.gather(*map(stream, range(count)))
+    await asyncio.sleep(SLOW_MODEL_SECONDS - 1)
+    health = await asyncio.to_thread(page_milliseconds, site, "/healthz")
+    admin = await asyncio.to_thread(page_milliseconds, site, "/admin/login/")
+    megabytes = site.megabytes()
+    await streams
+    refused = f", {len(refusals)} refused (p95 {p95(refusals) * 1000:.0f} ms)" if refusals else ""
+    print(
+        f"{count} streams: {len(tally.waits)} answered{refused}, {tally.errors} errors;",
+        f"{max(megabytes, site.megabytes()):.0f} MB;",
+        f"meanwhile /healthz {health:.0f} ms, the admin's sign-in {admin:.0f} ms",
+    )
+
+
+async def poll(site: servers.Site) -> None:
+    replies: list[Reply] = []
+
+    async def wait_for_news(buyer: int) -> None:
+        path = f"/api/sessions/idle-{buyer}-0/messages?after={10**9}"
+        await asyncio.sleep(random.uniform(0, POLL_SECONDS))
+        async with connect(site, buyer) as connection:
+            for _ in range(POLLS):
+                replies.append(await connection.request(path))
+                await asyncio.sleep(POLL_SECONDS)
+
+    await chat(site, buyers=work.BUYERS, turns=1, name="idle")
+    cpu = site.cpu_seconds()
+    await asyncio.gather(*map(wait_for_news, range(work.BUYERS)))
+    print(
+        f"{work.BUYERS} buyers polling every {POLL_SECONDS} s:",
+        f"p95 {p95([reply.seconds for reply in replies]) * 1000:.0f} ms,",
+        f"{(site.cpu_seconds() - cpu) / len(replies) * 1000:.1f} ms of CPU a poll,",
+        f"{sum(reply.status != 200 for reply in replies)} errors; {site.megabytes():.0f} MB",
+    )
+
+
+if __name__ == "__main__":
+    with servers.model(SLOW_MODEL_SECONDS) as url, servers.shopagent(url) as site:
+        asyncio.run(hold_streams(site, STREAMS))
+        asyncio.run(hold_streams(site, TOO_MANY))
+        asyncio.run(poll(site))
