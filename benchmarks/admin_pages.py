@@ -34,7 +34,7 @@ def copy(row, count, **varied):
     connection.connection.executemany(statement, rows)
 
 
-def fill():
+def fill(orders=ORDERS):
     from django.db import transaction
     from django.utils import timezone
 
@@ -67,7 +67,7 @@ def fill():
 
     number = "n{}".format
     with transaction.atomic():
-        copy(order, ORDERS, number=number, key=number, buyer_id=buyer, placed_at=spread(ORDERS))
+        copy(order, orders, number=number, key=number, buyer_id=buyer, placed_at=spread(orders))
         copy(
             session,
             SESSIONS,

@@ -10,7 +10,8 @@ from benchmarks.load.buyers import Reply, Tally, chat, connect, p95
 
 STREAMS, TOO_MANY = 500, 1200
 SLOW_MODEL_SECONDS = 10
-POLL_SECONDS, POLLS = 4, 4
+# As often as the widget asks while a person has the conversation. Otherwise it slows to 15 s.
+POLL_SECONDS, POLLS = 3, 4
 
 
 def page_milliseconds(site: servers.Site, path: str) -> float:
