@@ -42,7 +42,7 @@ SECURITY = {
 class HealthRoute(APIView):
     """Lists /healthz among the routes. Middleware answers it, ahead of any view."""
 
-    allowed_methods = ["GET"]  # type: ignore[assignment]
+    allowed_methods = ["GET"]
     get = APIView.options
 
 
@@ -108,7 +108,7 @@ class OperationSchema(AutoSchema):
     def get_summary(self) -> str:
         return self.operation.summary
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         scopes = " or ".join(f"`{scope}`" for scope in self._scopes())
         return f"{self.operation.notes} {scopes and f'An API key needs {scopes}.'}".strip()
 
