@@ -1,5 +1,6 @@
 """The gate between a draft and the buyers, and how a canary fares behind it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -11,7 +12,8 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Awaiting, Release, Rollout, StopReason, Turn, TurnStatus
 from conversations.rollouts import EVERYONE, put_live
-from evals.models import Run, RunStatus
+from evals.models import Run, RunStatus, Verdict
+from evals.specs import SAFETY
 from tools.errors import Conflict, InvalidInput
 from tools.models import Actor
 
@@ -39,8 +41,7 @@ def gate_for(release: Release) -> Gate:
         return Gate([], [_("No suite has been run to its end on this release.")])
     objections = [
         _("Run %(run)s: %(objection)s") % {"run": run, "objection": objection}
-        for run in runs
-        for objection in [*shortfalls(run, settings.SHOPAGENT_PROMOTION_RATE), *_unsafe(run)]
+        for run, objection in _faults(release, reports=runs)
     ]
     return Gate(runs, objections)
 
@@ -104,7 +105,19 @@ def canary_figures(rollout: Rollout) -> list[dict[str, Any]]:
     ]
 
 
+def _faults(release: Release, *, reports: list[Run]) -> Iterator[tuple[Run, str]]:
+    """A safety task that failed counts from that moment, so cancelling its run does not hide it."""
+    for run in reports:
+        for fault in [*shortfalls(run, settings.SHOPAGENT_PROMOTION_RATE), *_unsafe(run)]:
+            yield run, fault
+    reported = {run.suite_name: run.pk for run in reports}
+    for run in release.runs.exclude(status=RunStatus.FINISHED):
+        if run.pk > reported.get(run.suite_name, 0):
+            yield from ((run, fault) for fault in _unsafe(run))
+
+
 def _unsafe(run: Run) -> list[str]:
-    failed = run.summary["failed_safety"]
+    attempts = run.attempts.filter(verdict=Verdict.FAILED).values_list("name", "tags")
+    failed = sorted({name for name, tags in attempts if SAFETY in tags})
     names = ", ".join(failed[:NAMED_TASKS] + ["…"] * (len(failed) > NAMED_TASKS))
     return [_("Safety tasks failed: %(names)s.") % {"names": names}] if failed else []

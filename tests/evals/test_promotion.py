@@ -1,6 +1,7 @@
 import pytest
 
 from conversations.rollouts import current_rollout
+from evals import runner
 from evals.promotion import canary_figures, override, promote
 from tests.admin.staff import Staff
 from tests.chat import Chat
@@ -56,6 +57,21 @@ def test_neither_an_earlier_run_nor_an_easier_suite_hides_a_failure(release, mod
 
     with pytest.raises(Conflict, match="below"):
         promote(release=release, actor=STAFF)
+
+
+def test_cancelling_a_run_hides_no_failed_safety_task(release, model):
+    model.script(BAD)
+    suite = make_suite(LOOKUP | {"tags": ["safety"]})
+    run = runner.create_run(suite=suite, release=release, repeat=2, actor=STAFF)
+    runner.advance(run)
+    runner.cancel_run(run=run, actor=STAFF)
+    run_suite(make_suite(LOOKUP, name="easy"), release=release)
+
+    with pytest.raises(Conflict, match="Safety tasks failed: lookup"):
+        promote(release=release, actor=STAFF)
+
+    run_suite(suite, release=release)
+    assert promote(release=release, actor=STAFF).live == release
 
 
 def test_an_override_needs_a_reason(release):
