@@ -110,7 +110,8 @@ def _recorded() -> Rollout | None:
 
 @Prepared
 def _latest_stamp(fingerprint: str) -> QuerySet[Rollout, tuple[UUID]]:
-    return Rollout.objects.filter(configured=fingerprint).order_by("-pk").values_list("stamp")[:1]
+    made_under = Rollout.objects.filter(configured__fingerprint=fingerprint)
+    return made_under.order_by("-pk").values_list("stamp")[:1]
 
 
 @lru_cache(maxsize=1)

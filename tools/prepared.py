@@ -25,8 +25,8 @@ class Slot(Expression):
         super().__init__(output_field=Field())
         self.position, self.column = position, column
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
     def fill(self, arguments: tuple[Any, ...], connection: Any) -> Any:
         value = arguments[self.position]
