@@ -6,7 +6,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django_q.tasks import async_task
 
-from conversations import budgets, figures, memory, news, turns
+from conversations import budgets, daily_figures, memory, news, turns
 from conversations.guests import codes
 from conversations.models import GuestCode, Session, Turn
 from tools.models import Shop
@@ -31,7 +31,7 @@ def mail_guest_code(code_id: int) -> None:
 
 
 def count_figures() -> None:
-    figures.count_unsettled_days(Shop.live())
+    daily_figures.count_unsettled_days(Shop.live())
 
 
 def sweep() -> None:

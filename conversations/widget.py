@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
 from conversations.models import WidgetSettings
-from conversations.polling import Watch
+from conversations.staff_edits import Watch
 from tools import audit
 from tools.errors import InvalidInput
 from tools.models import Actor, Shop

@@ -12,7 +12,7 @@ from evals.models import Attempt, Run, TaskVersion, Verdict
 from evals.specs import SAFETY
 from evals.suites import exported
 from tools.masking import mask
-from tools.spreadsheets import csv_lines
+from tools.safe_csv import csv_lines
 
 RATIOS = (
     "tool_exact",

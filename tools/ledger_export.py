@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from tools import money
 from tools.masking import mask_text
 from tools.models import Refund, Shop
-from tools.spreadsheets import csv_lines
+from tools.safe_csv import csv_lines
 
 
 def ledger_csv(refunds: QuerySet[Refund]) -> Iterator[str]:

@@ -8,7 +8,7 @@ from django.db.models import Manager
 from conversations.intents.classifier import Classifier, Example, built_in_examples
 from conversations.intents.labels import Guess, Topic
 from conversations.intents.text import fingerprint
-from conversations.polling import Watch
+from conversations.staff_edits import Watch
 from tools.masking import mask_text
 
 # The shop knows its buyers, so each of its examples counts as this many built-in ones.

@@ -1,5 +1,5 @@
 from conversations.models.buyers import Buyer
-from conversations.models.figures import DailyFigures
+from conversations.models.daily_figures import DailyFigures
 from conversations.models.guests import GuestCode
 from conversations.models.intent_examples import IntentExample
 from conversations.models.releases import Release, Rollout, RolloutKind

@@ -6,8 +6,8 @@ from django.core.exceptions import ValidationError
 from django.db.models import Manager
 
 from conversations.models import ReplyWording
-from conversations.polling import Watch
 from conversations.replies.catalogue import catalogue
+from conversations.staff_edits import Watch
 
 
 class Wordings:

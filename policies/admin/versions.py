@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST
 from unfold.admin import ModelAdmin
 
 from policies import drafts
-from policies.admin import panels
+from policies.admin import previews
 from policies.admin.forms import DocumentForm, PublishForm, RulesForm, UploadForm
 from policies.errors import PolicyError
 from policies.models import Draft, PolicyVersion
@@ -70,7 +70,7 @@ class PolicyVersionAdmin(ModelAdmin):
             corpus=corpus,
             version=version,
             documents=version.contents().documents.values(),
-            rules=panels.rule_rows(corpus, version.rules),
+            rules=previews.rule_rows(corpus, version.rules),
             has_draft=Draft.objects.exists(),
             history=history.get_page(request.GET.get("page")),
         )
@@ -88,8 +88,8 @@ class PolicyVersionAdmin(ModelAdmin):
             version=version,
             is_current=version == current_version(timezone.now()),
             documents=contents.documents.values(),
-            rules=panels.rule_rows(corpus, contents.rules, before=previous.rules),
-            differences=panels.differences(previous, contents),
+            rules=previews.rule_rows(corpus, contents.rules, before=previous.rules),
+            differences=previews.differences(previous, contents),
         )
 
     def draft(self, request: HttpRequest) -> HttpResponse:
@@ -108,7 +108,7 @@ class PolicyVersionAdmin(ModelAdmin):
         current = current_version(timezone.now()).contents()
         contents = drafts.drafted_contents(draft)
         corpus = Corpus(contents.passages, version=0)
-        rules = panels.rule_rows(corpus, contents.rules, before=current.rules)
+        rules = previews.rule_rows(corpus, contents.rules, before=current.rules)
         return self._page(
             request,
             "draft",
@@ -118,7 +118,7 @@ class PolicyVersionAdmin(ModelAdmin):
             documents=[d for d in contents.documents.values() if d.name in draft.documents],
             rules=rules,
             disagrees=any(clause.disagrees for row in rules for clause in row.clauses),
-            differences=panels.differences(current, contents),
+            differences=previews.differences(current, contents),
         )
 
     def write(self, request: HttpRequest) -> HttpResponse:
@@ -175,7 +175,7 @@ class PolicyVersionAdmin(ModelAdmin):
         self, request: HttpRequest, name: str, corpus: Corpus | None = None, **context: Any
     ) -> HttpResponse:
         if corpus and (question := request.GET.get("q", "").strip()):
-            context["trial"] = panels.trial(corpus, question)
+            context["trial"] = previews.trial(corpus, question)
         context |= {
             "opts": self.opts,
             "now": timezone.now(),

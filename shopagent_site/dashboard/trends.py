@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
-from conversations.figures import DAY, Figures, Outcome, figures_for, midnight
+from conversations.daily_figures import DAY, Figures, Outcome, figures_for, midnight
 from conversations.intents import Intent
 from conversations.models import Rating
 from conversations.timeline import GUARDS

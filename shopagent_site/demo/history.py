@@ -10,7 +10,7 @@ from unittest import mock
 from django.db import transaction
 from django.utils import timezone
 
-from conversations import figures, memory, news
+from conversations import daily_figures, memory, news
 from conversations.identity import Sender
 from conversations.intake import ChatRequest, accept_message
 from conversations.models import Rating, Release, Session
@@ -52,7 +52,7 @@ def load_history(most_days: int = DAYS) -> None:
     now = shop.now()
     today = shop.day_of(now)
     played = Order.objects.filter(number__startswith=PREFIX).order_by("number").last()
-    days = [today - ago * figures.DAY for ago in reversed(range(most_days))]
+    days = [today - ago * daily_figures.DAY for ago in reversed(range(most_days))]
     days = [day for day in days if not played or _number(day, 0) > played.number]
     if not days:
         return
@@ -67,7 +67,7 @@ def load_history(most_days: int = DAYS) -> None:
     for session in theirs.filter(summarised=0):
         news.tell_news(session)
         memory.remember(session)
-    figures.count_unsettled_days(shop)
+    daily_figures.count_unsettled_days(shop)
 
 
 def _play_day(shop: Shop, day: date, clock: Clock, *, until: datetime) -> None:
@@ -75,7 +75,7 @@ def _play_day(shop: Shop, day: date, clock: Clock, *, until: datetime) -> None:
     dice, scenes = random.Random((shop.day_of(until) - day).days), table("history")["scenes"]
     weights = [scene["weight"] for scene in scenes.values()]
     names = dice.choices(list(scenes), weights, k=dice.randint(14, 26))
-    midnight = figures.midnight(shop, day)
+    midnight = daily_figures.midnight(shop, day)
     start, end = midnight + timedelta(hours=9), midnight + timedelta(hours=22)
     if is_today := day == shop.day_of(until):
         names[-len(LAST_SCENES) :] = LAST_SCENES

@@ -4,7 +4,7 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from conversations import figures
+from conversations import daily_figures
 from conversations.models import Turn
 from conversations.tasks import count_figures
 from shopagent_site.demo.loading import load_shop
@@ -29,7 +29,7 @@ def home(staff, **query):
 
 def today():
     shop = Shop.live()
-    return figures.count_day(shop, shop.day_of(shop.now()))
+    return daily_figures.count_day(shop, shop.day_of(shop.now()))
 
 
 def trend(staff, title, **query):
@@ -78,7 +78,7 @@ def test_a_days_figures_take_in_late_ratings_and_outlive_its_turns(staff, chat):
 
 
 def test_a_busy_day_is_shown_as_the_worker_counted_it(staff, monkeypatch):
-    monkeypatch.setattr(figures, "MOST_TURNS_COUNTED_LIVE", 1)
+    monkeypatch.setattr(daily_figures, "MOST_TURNS_COUNTED_LIVE", 1)
     Chat().say("Hello")
     count_figures()
     Chat().say("Hello")
@@ -87,7 +87,8 @@ def test_a_busy_day_is_shown_as_the_worker_counted_it(staff, monkeypatch):
 
 
 def test_percentiles_add_up_across_days():
-    days = figures.Figures(latencies={10: 90}) + figures.Figures(latencies={10: 4, 2000: 6})
+    quiet = daily_figures.Figures(latencies={10: 90})
+    days = quiet + daily_figures.Figures(latencies={10: 4, 2000: 6})
 
     assert (days.latency(0.5), days.latency(0.95)) == (10, 2000)
 

@@ -21,7 +21,7 @@ from tools.connectors.spreadsheets.tables import require_size
 from tools.errors import ShopError
 from tools.models import ImportStatus, InboundDelivery, InboundStatus, Order, OrderImport
 from tools.models.imports import WAITING
-from tools.spreadsheets import csv_lines
+from tools.safe_csv import csv_lines
 
 IMPORT = "tools.add_orderimport"
 MOST_SHOWN = 100

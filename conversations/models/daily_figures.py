@@ -6,7 +6,7 @@ class DailyFigures(models.Model):
     """What the live shop's turns came to on one of its days. It names nobody, so it is kept."""
 
     day = models.DateField(primary_key=True)
-    # A `conversations.figures.Figures`.
+    # A `conversations.daily_figures.Figures`.
     figures = models.JSONField()
     counted_at = models.DateTimeField()
 
