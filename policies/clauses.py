@@ -8,7 +8,7 @@ import numpy as np
 
 from policies.models import PolicyVersion
 from policies.passages import Passage
-from policies.ranking.tokens import normalize
+from policies.ranking.tokens import fold_for_search
 from policies.retrieval import Corpus, Hit, corpus_of
 from policies.rules import Rules
 
@@ -89,7 +89,7 @@ def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause |
         if not scores[row]:
             break
         days = [] if rule_days is None else _stated_days(passage, topic)
-        if days or (rule_days is None and EXCLUSION.search(normalize(passage.text_with_heading))):
+        if days or (rule_days is None and _excludes_goods(passage)):
             hit = corpus.hit(row, round(float(scores[row]), 3))
             clauses.append(Clause(topic, language, hit, days, rule_days))
     if rule_days is not None:
@@ -99,17 +99,21 @@ def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause |
     return min(close, key=lambda clause: clause.disagrees, default=None)
 
 
+def _excludes_goods(passage: Passage) -> bool:
+    return bool(EXCLUSION.search(fold_for_search(passage.text_with_heading)))
+
+
 def _in_passing(text: str) -> bool:
     """True of a passage that excludes goods first, and only then mentions a window."""
-    return bool(EXCLUSION.search(PERIOD.split(normalize(text), maxsplit=1)[0]))
+    return bool(EXCLUSION.search(PERIOD.split(fold_for_search(text), maxsplit=1)[0]))
 
 
 def _stated_days(passage: Passage, topic: Topic) -> list[int]:
     """The days given by the passage's first sentence about this window."""
-    heading = normalize(passage.heading)
+    heading = fold_for_search(passage.heading)
     if EXCLUSION.search(heading):
         return []
-    for sentence in [*SENTENCE_END.split(normalize(passage.text)), heading]:
+    for sentence in [*SENTENCE_END.split(fold_for_search(passage.text)), heading]:
         in_context = f"{heading} {sentence}"
         about_faults = bool(FAULT.search(in_context))
         if topic == "quality_window":

@@ -14,7 +14,7 @@ from policies.passages import Passage
 from policies.ranking.postings import Scores
 from policies.ranking.ranker import MAX_QUESTION_LENGTH, THRESHOLD, Ranker, best, read_text
 from policies.ranking.thesaurus import Group, Thesaurus
-from policies.ranking.tokens import HAN, language_of
+from policies.ranking.tokens import HAN, main_language
 from policies.versions import current_version
 
 MAX_HITS = 3
@@ -54,7 +54,9 @@ class Corpus:
             thesaurus=_thesaurus(tuple(Group(*row) for row in groups)),
             read=_read_passage,
         )
-        self.languages = np.array([language_of(p.text_with_heading) for p in passages], dtype="U2")
+        self.languages = np.array(
+            [main_language(p.text_with_heading) for p in passages], dtype="U2"
+        )
         self._vectors = stored_vectors(passages)
         self._likeness = lru_cache(maxsize=128)(self._compute_likeness)
 

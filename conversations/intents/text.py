@@ -3,11 +3,9 @@ import re
 import unicodedata
 from typing import get_args
 
-from opencc import OpenCC
-
+from policies.ranking.tokens import TO_SIMPLIFIED
 from tools.masking.spans import Kind
 
-TO_SIMPLIFIED = OpenCC("t2s")
 HAN = "\u3400-\u9fff"
 HAN_RUN = re.compile(f"[{HAN}]+")
 # A run takes in whole order numbers, amounts, links and email addresses, so they can be dropped.

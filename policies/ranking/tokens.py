@@ -21,7 +21,7 @@ class _PerThread(threading.local):
 _per_thread = _PerThread()
 
 
-def normalize(text: str) -> str:
+def fold_for_search(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().replace("'", "").replace("’", "")
     if not HAN.search(text):
         return text
@@ -30,10 +30,10 @@ def normalize(text: str) -> str:
 
 def tokenize(text: str) -> Phrase:
     """Simplified Chinese characters and English stems, in order."""
-    return tuple(_per_thread.stemmer.stemWords(TOKEN.findall(normalize(text))))
+    return tuple(_per_thread.stemmer.stemWords(TOKEN.findall(fold_for_search(text))))
 
 
-def language_of(text: str) -> str:
+def main_language(text: str) -> str:
     # One Chinese character says about as much as four letters.
     sample = text[:80]
     return "zh" if len(HAN.findall(sample)) * 5 > len(sample) else "en"
