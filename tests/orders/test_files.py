@@ -16,6 +16,7 @@ from tests.orders.sources import (
     taobao_row,
     workbook,
 )
+from tools.connectors.spreadsheets import tables
 from tools.errors import InvalidInput
 from tools.models import Order
 
@@ -258,3 +259,55 @@ def test_a_file_that_cannot_be_read_names_the_cause(data, cause):
         import_file(data)
 
     assert not Order.objects.exists()
+
+
+def test_the_parts_of_an_order_may_be_named_as_in_the_api():
+    line = {"lines.sku": "K1", "lines.unit_price": "100", "lines.returnable": "false"}
+
+    import_rows(plain_row() | line | {"shipments.tracking_number": "SF1"})
+
+    assert [(x["sku"], x["returnable"]) for x in order().lines] == [("K1", False)]
+    assert order().shipments[0]["tracking_number"] == "SF1"
+
+
+@pytest.mark.parametrize("header", ["Order Refund Amount", "refunds", "已退款金额"])
+def test_a_column_of_refunds_is_never_passed_over(header):
+    with pytest.raises(InvalidInput, match=header):
+        import_rows(plain_row() | {header: "30"})
+
+
+def test_a_partial_refund_must_give_its_amount():
+    partly = {"Financial_Status": "partially_refunded"}
+
+    assert "how much" in only_error(import_rows(shopify_row(**partly)))
+    import_rows(shopify_row(**partly, Refunded_Amount="30"))
+    assert order().balance == 70_00
+
+
+def test_one_products_price_is_not_taken_for_the_total_of_a_taobao_order():
+    rows = [taobao_row(子订单编号=part, 宝贝标题=part) for part in ("11", "12")]
+
+    assert "子订单编号" in only_error(import_rows(*rows))
+
+
+@pytest.mark.parametrize("placeholder", ["0", "Guest", "N/A", "-"])
+def test_what_an_export_writes_for_a_guest_is_no_buyer(placeholder):
+    import_rows(plain_row(buyer_id=placeholder))
+
+    assert order().buyer_id == ""
+
+
+@pytest.mark.parametrize(
+    "cells", [{"total": "2" * 28, "title": "Mug"}, {"placed_at": "2027/1/2 10:00 +9900"}]
+)
+def test_an_impossible_cell_refuses_only_its_own_order(cells):
+    result = import_rows(plain_row(**cells), plain_row(order_id="1002"))
+
+    assert (result["created"], len(result["errors"])) == (1, 1)
+
+
+def test_a_workbook_with_too_many_cells_is_refused(monkeypatch):
+    monkeypatch.setattr(tables, "MAX_CELLS", 9)
+
+    with pytest.raises(InvalidInput, match="Save it as CSV"):
+        import_file(workbook([list(plain_row()), list(plain_row().values())]))

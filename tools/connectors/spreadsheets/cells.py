@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from functools import cached_property
 
@@ -66,6 +66,12 @@ def rounded(value: Cell) -> InvalidInput:
     )
 
 
+def not_an_amount(value: Cell) -> InvalidInput:
+    return InvalidInput(
+        _("“%(amount)s” is not an amount such as 12.50.") % {"amount": str(value)[:40]}
+    )
+
+
 class Spelling:
     """Reads one file's cells. Where 1.234 or 01/02/2027 could be two things, the others decide."""
 
@@ -87,9 +93,7 @@ class Spelling:
             return Decimal(text)
         sign, readings = _amount_readings(text)
         if not readings:
-            raise InvalidInput(
-                _("“%(amount)s” is not an amount such as 12.50.") % {"amount": text[:40]}
-            )
+            raise not_an_amount(value)
         if not _is_sign_of(sign, currency):
             raise InvalidInput(
                 _("“%(amount)s” is not in %(currency)s. Give its currency in a column.")
@@ -187,12 +191,12 @@ def _shows_day_first(match: re.Match[str]) -> bool | None:
 
 
 def _in_words(text: str) -> datetime:
-    from dateutil import parser, tz
+    from dateutil import parser
 
     def zone(name: str | None, offset: int | None) -> object:
         if name and offset is None:
             raise ValueError(f"{name} is the name of more than one time zone.")
-        return None if offset is None else tz.tzoffset(name, offset)
+        return None if offset is None else timezone(timedelta(seconds=offset))
 
     # The parser takes GMT+8 to be west of Greenwich, and fills in what the text leaves out.
     text = re.sub(r"(?:GMT|UTC)(?=[+-])", " ", text)

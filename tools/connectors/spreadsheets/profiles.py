@@ -1,5 +1,6 @@
 """A profile says what a platform calls each column and each status. Ours are in `layouts/`."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from functools import cache
@@ -16,6 +17,7 @@ FOLDER = Path(__file__).with_name("layouts")
 PLAIN = "plain"
 ALWAYS_REQUIRED = ("order_id", "total", "placed_at")
 STATUS_FIELDS = ("status", "payment_status", "shipping_status")
+ABOUT_REFUNDS = re.compile(r"(?:refund|退款)(?!able|status|reason|date|edat|状态|原因|时间)")
 
 
 class Meaning(models.TextChoices):
@@ -27,6 +29,7 @@ class Meaning(models.TextChoices):
     SHIPPED = "shipped", _("Shipped")
     DELIVERED = "delivered", _("Delivered")
     CANCELLED = "cancelled", _("Cancelled")
+    PART_REFUNDED = "part_refunded", _("Refunded in part")
     REFUNDED = "refunded", _("Refunded in full")
     NOTHING = "nothing", _("Says nothing about payment or shipping")
 
@@ -64,6 +67,10 @@ class Profile(BaseModel, frozen=True, extra="forbid"):
         names = [plain(name) for name in header]
         if twice := [header[index] for index in places.values() if names.count(names[index]) > 1]:
             raise InvalidInput(_("Two columns are named “%s”. Rename or remove one.") % twice[0])
+        unread = [name for name in header if ABOUT_REFUNDS.search(plain(name))]
+        # Passing over the shop's own refunds would pay them again. Only staff may decide to.
+        if unread and self.name and "refunded" not in places:
+            raise MissingColumns(_("The column “%s” may hold refunds, and is unknown.") % unread[0])
         return places
 
     def meanings(self) -> dict[str, Meaning]:

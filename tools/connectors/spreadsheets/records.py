@@ -10,7 +10,13 @@ from django.utils.translation import gettext as _
 from pydantic import ValidationError
 
 from tools import money
-from tools.connectors.spreadsheets.cells import SPREADSHEET_DIGITS, Spelling, identifier, rounded
+from tools.connectors.spreadsheets.cells import (
+    SPREADSHEET_DIGITS,
+    Spelling,
+    identifier,
+    not_an_amount,
+    rounded,
+)
 from tools.connectors.spreadsheets.profiles import ALWAYS_REQUIRED, STATUS_FIELDS, Meaning, Profile
 from tools.connectors.spreadsheets.tables import Cell, Table, cell, plain
 from tools.errors import InvalidInput
@@ -29,7 +35,10 @@ AMOUNTS = ("total", "price", "refunded", "unit_price", "line_paid", *PLAIN_AMOUN
 TIMES = ("placed_at", "delivered_at", "updated_at")
 ADDRESS = ("address", "address2", "city", "region", "postcode", "country")
 # Rows of one order that disagree on these are two orders, or two versions of one.
-AGREED = ("buyer_id", "total", "refunded", "currency", "status", "payment_status")
+AGREED = ("part_id", "buyer_id", "total", "refunded", "currency", "status", "payment_status")
+# What exports give as the id of everybody who has no account.
+NOBODY = ("", "0", "guest", "na", "none")
+MONEY_CAME_IN = {Meaning.PAID, Meaning.PART_PAID, Meaning.PART_REFUNDED, Meaning.REFUNDED}
 LONG_NUMBER = re.compile(r"[1-9]\d{17,63}")
 ANSWERS = {
     **dict.fromkeys(["true", "yes", "y", "1", "是"], True),
@@ -169,7 +178,9 @@ class _Reading:
         # Many people share a name such as "t**8", which a marketplace has starred out.
         if "**" in buyer_id:
             return ""
-        return buyer_id or (email if self.file.profile.email_is_buyer else "")
+        if buyer_id.casefold().replace("/", "").strip("-") not in NOBODY:
+            return buyer_id
+        return email if self.file.profile.email_is_buyer else ""
 
     def _payment(self) -> dict[str, Any]:
         said = {self._read(field, self._meaning) for field in STATUS_FIELDS}
@@ -189,8 +200,10 @@ class _Reading:
             total = max(total - outstanding, Decimal(0))
         if Meaning.REFUNDED in said:
             refunded = refunded or total
+        if Meaning.PART_REFUNDED in said and not refunded:
+            raise RowFault(self.first[0], _("It is refunded in part, and does not say how much."))
 
-        paid = bool(said & {Meaning.PAID, Meaning.PART_PAID, Meaning.REFUNDED})
+        paid = bool(said & MONEY_CAME_IN)
         if Meaning.CANCELLED in said or "cancelled_at" in cells:
             status = OrderStatus.CANCELLED
             total = Decimal(0) if Meaning.UNPAID in said else total
@@ -273,7 +286,12 @@ class _Reading:
             return ""
 
     def _amount(self, field: str, row: Row | None = None) -> Decimal | None:
-        return self._read(field, lambda value: self.file.spelling.amount(value, self.currency), row)
+        return self._read(field, self._within_range, row)
+
+    def _within_range(self, value: Cell) -> Decimal:
+        if (amount := self.file.spelling.amount(value, self.currency)) >= money.MAX_AMOUNT:
+            raise not_an_amount(value)
+        return amount
 
     def _read(
         self,

@@ -5,6 +5,7 @@ import io
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -22,6 +23,8 @@ Rows = Iterator[Sequence[object]]
 
 MAX_BYTES = 100 * 2**20
 MAX_UNPACKED_BYTES = 600 * 2**20
+# A workbook is held in memory whole.
+MAX_CELLS = 3_000_000
 MAX_ROWS = 250_000
 HEADER_WITHIN = 50
 SEPARATORS = ",;\t|"
@@ -134,17 +137,26 @@ def _sheets(data: bytes) -> list[Rows]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        if data.startswith(ZIP):
-            parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
-                raise InvalidInput(_("The workbook is too large. Save it as CSV."))
+        if data.startswith(ZIP) and _is_too_large(zipfile.ZipFile(io.BytesIO(data))):
+            raise InvalidInput(_("The workbook is too large. Save it as CSV."))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [
             book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
         ]
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InvalidInput(
             _("The workbook cannot be opened. It may be damaged, or have a password.")
         ) from error
     # A cell that shows #VALUE! must not pass for an empty one.
     return [sheet.iter_rows(preserve_errors=True) for sheet in sheets if sheet.height]
+
+
+def _is_too_large(book: zipfile.ZipFile) -> bool:
+    if sum(part.file_size for part in book.infolist()) > MAX_UNPACKED_BYTES:
+        return True
+    filled = 0
+    for name in book.namelist():
+        with book.open(name) as part:
+            while filled <= MAX_CELLS and (chunk := part.read(2**20)):
+                filled += chunk.count(b"</c>")
+    return filled > MAX_CELLS
