@@ -97,3 +97,14 @@ def test_a_refund_is_never_told_to_somebody_else(staff, order, stranger):
 
 def test_it_takes_its_own_permission(order):
     assert submit(Staff.who_may("view_order", "change_ticket"), order).status_code == 403
+
+
+def test_only_a_signed_in_buyers_ticket_offers_a_refund(staff, chat, order):
+    chat.say("I want to talk to a person")
+    ticket = Ticket.objects.get()
+    ticket.orders.add(order)
+    assert f"/refund/?ticket={ticket.pk}" in staff.open(ticket).text
+
+    Ticket.objects.update(buyer_id="")
+
+    assert "/refund/?ticket=" not in staff.open(ticket).text
