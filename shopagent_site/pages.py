@@ -1,5 +1,6 @@
 """Pages that stand outside the admin, and the answers to requests that go wrong."""
 
+import sys
 from typing import Any
 
 from django.conf import settings
@@ -8,6 +9,10 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from unfold.settings import get_config
+
+from tools.database import OUTAGES
+
+RETRY_AFTER_SECONDS = 5
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -52,6 +57,11 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OUTAGES):
+        detail = _("The database is down, full or too busy. Please try again in a moment.")
+        response = _error(request, 503, "unavailable", _("Temporarily unavailable"), detail)
+        response["Retry-After"] = RETRY_AFTER_SECONDS
+        return response
     detail = _("The cause is in the server's log. Please try again in a moment.")
     return _error(request, 500, "server_error", _("Something went wrong"), detail)
 

@@ -183,7 +183,13 @@ else:
 pool_size = env.number("SHOPAGENT_DB_POOL", 16, least=1, most=1000)
 # django-q2 forks, and its processes would share a pool's open connections.
 if os.environ.get("SHOPAGENT_PROCESS") == "web":
-    DATABASES["default"]["OPTIONS"]["pool"] = {"min_size": 1, "max_size": pool_size, "timeout": 10}
+    DATABASES["default"]["OPTIONS"]["pool"] = {
+        "min_size": 1,
+        "max_size": pool_size,
+        "timeout": 5,
+        # Its pauses between attempts double, and would outlast an outage by minutes.
+        "reconnect_timeout": 3,
+    }
 else:
     DATABASES["default"]["CONN_MAX_AGE"] = 600
 
@@ -266,11 +272,11 @@ REST_FRAMEWORK = {
 Q_CLUSTER = {
     "name": "shopagent",
     "orm": "default",
+    "broker_class": "shopagent_site.broker.LeasingBroker",
     "workers": env.number("SHOPAGENT_WORKERS", 2, least=1, most=64),
     "timeout": 120,
     "retry": 480,
     "queue_limit": 1,
-    "bulk": 1,
     "ack_failures": True,
     "catch_up": False,
     "ALT_CLUSTERS": {

@@ -12,8 +12,8 @@ from dataclasses import dataclass, field
 logger = logging.getLogger(__name__)
 
 TICK = 0.05
-STEADY_AFTER = 30
-LONGEST_PAUSE = 30
+STEADY_AFTER = 10
+LONGEST_PAUSE = 10
 # Leads a child's process group and kills all of it when its standard input closes. The kernel
 # closes that pipe however the supervisor ends, even by SIGKILL.
 WARDEN = ["/bin/sh", "-c", "trap '' HUP INT TERM; read -r _; kill -s KILL 0"]

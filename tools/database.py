@@ -1,4 +1,7 @@
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
+
+# What a query raises when the database is down, full or too busy, and is worth trying again.
+OUTAGES = (OperationalError, InterfaceError)
 
 
 def release_connection() -> None:

@@ -3,6 +3,7 @@ import logging
 import sys
 
 import pytest
+from django.db import OperationalError, connection
 from django.urls import path
 
 from shopagent_site import urls
@@ -41,6 +42,20 @@ def test_a_crash_under_the_api_is_json_and_tells_nothing(broken):
     response = broken.get("/api/x")
 
     assert (response.status_code, response.json()["code"]) == (500, "server_error")
+    assert "internal detail" not in response.text
+
+
+@pytest.mark.parametrize("address", ["/api/chat", "/api/chat/stream", "/admin/login/"])
+def test_a_database_that_is_down_is_503_with_a_time_to_retry(client, address):
+    def refuse(*query):
+        raise OperationalError("internal detail")
+
+    client.raise_request_exception = False
+    with connection.execute_wrapper(refuse):
+        response = client.post(address, {"question": "Hi"}, content_type="application/json")
+
+    assert (response.status_code, response["Retry-After"]) == (503, "5")
+    assert "The database is down" in response.text
     assert "internal detail" not in response.text
 
 

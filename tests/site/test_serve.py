@@ -106,6 +106,19 @@ def test_a_web_worker_that_dies_is_replaced(site):
     assert wait_until(lambda: answers(server))
 
 
+def test_tasks_still_run_after_the_idle_workers_are_killed(site):
+    [server] = site.servers
+    # One of them holds the lock on the pipe that all workers read.
+    workers = [p for p in descendants(server, "qcluster") if p.ppid() != server.process.pid]
+    for worker in workers:
+        with suppress(psutil.NoSuchProcess):
+            worker.kill()
+
+    queue(site, None, "touch again")
+
+    assert wait_until((site.folder / "again").exists)
+
+
 def answers(server):
     with suppress(OSError):
         return get(server, "/admin/login/")[0] == 200
