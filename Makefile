@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 PEER := .venv/peer
 
-.PHONY: install demo test lint messages bench
+.PHONY: install demo test lint messages bench drill
 
 install: $(INSTALLED)
 
@@ -25,6 +25,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/django-admin makemigrations --check --dry-run --settings tests.settings
+
+drill: install
+	$(BIN)/python -m benchmarks.drill sqlite $(DRILL)
+	$(BIN)/python -m benchmarks.drill postgresql $(DRILL)
 
 messages: install
 	$(BIN)/python -m tests.site.catalogue

@@ -34,7 +34,7 @@ from tools.tickets import staff_hold
 
 logger = logging.getLogger(__name__)
 
-WAIT_INTERVAL = 0.05
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.05, 1.0
 GRACE = timedelta(seconds=30)
 
 
@@ -90,6 +90,7 @@ def _wait_for(turn: Turn, release: Release | None) -> Turn:
     Whoever waits also runs the turns ahead that nobody has taken, so a crash stalls no session.
     """
     turns = Turn.objects.of(turn.shop).select_related("session").filter(session=turn.session_id)
+    began = time.monotonic()
     while True:
         turn = turns.get(pk=turn.pk)
         if turn.status == TurnStatus.DONE:
@@ -97,7 +98,9 @@ def _wait_for(turn: Turn, release: Release | None) -> Turn:
         first = turns.get(number=turn.session.finished + 1)
         if not _claim(first):
             release_connection()
-            time.sleep(WAIT_INTERVAL)
+            # After a crash, every resent message waits out a lease here. That must cost little.
+            waited = time.monotonic() - began
+            time.sleep(min(max(waited / 20, SHORTEST_PAUSE), LONGEST_PAUSE))
         elif first.pk == turn.pk:
             return first
         else:

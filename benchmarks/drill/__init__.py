@@ -1,0 +1,1 @@
+"""Real servers under light load and random faults, then an audit (Linux): docs/reliability.md."""
