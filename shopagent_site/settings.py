@@ -278,6 +278,8 @@ Q_CLUSTER = {
     "retry": 480,
     "queue_limit": 1,
     "ack_failures": True,
+    # Nothing reads a success, and to save one django-q2 loads all those that it keeps.
+    "save_limit": -1,
     "catch_up": False,
     "ALT_CLUSTERS": {
         # Evals, imports and embeddings queue here, where they cannot hold up a chat or a payout.

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections import deque
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
@@ -29,6 +30,10 @@ class LoopbackServer:
                     self.wfile.write(data)
 
             do_GET = do_POST
+
+            def handle(self):
+                with suppress(ConnectionError):
+                    super().handle()
 
             def log_message(self, *arguments):
                 pass

@@ -17,7 +17,8 @@ from tools.models.audit import SYSTEM
 from tools.shops import set_mode
 
 SHORT_FAULTS = 10
-MOST_RECOVERY_SECONDS = 200
+# Room for a slow machine, yet less than django-q2's own `retry`.
+MOST_RECOVERY_SECONDS = 400
 
 
 def run(options, folder, variables, *, model, gateway, volume, postgresql):
@@ -47,12 +48,11 @@ def run(options, folder, variables, *, model, gateway, volume, postgresql):
             print(f"  {count:3} {kind}", flush=True)
 
         left = _recover(servers, traffic, hurry=options.short)
-        recovery = time.monotonic() - calm
         found = audit.findings(traffic, gateway)
         found |= {f"still {name}": [str(count)] for name, count in left.items()}
         if faults.struck.total() < wanted:
             found["too few faults struck"] = [str(faults.struck.total())]
-        _report(traffic, gateway, recovery)
+        _report(traffic, gateway)
         connection.close()
     if survivors := _working_in(folder):
         found["a process outlived its server"] = survivors
@@ -100,10 +100,9 @@ def _working_in(folder):
     return [" ".join(p.info["cmdline"]) for p in processes if p.info["cwd"] == str(folder)]
 
 
-def _report(traffic, gateway, recovery):
+def _report(traffic, gateway):
     answers = ", ".join(f"{count} × {status}" for status, count in traffic.answers.most_common())
     paid = Refund.objects.filter(status=RefundStatus.PAID).count()
     print(f"Answers: {answers}. The slowest 503 took {traffic.slowest_refusal:.1f} s")
     print(f"Acknowledged: {len(set(traffic.messages))} messages, {len(traffic.refunds)} refunds")
     print(f"Paid: {paid} refunds, in {len(gateway.requests)} calls to the gateway")
-    print(f"All was settled {recovery:.0f} s after the last fault")

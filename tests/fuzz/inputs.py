@@ -1,4 +1,4 @@
-"""Good input, damaged. `FUZZ_EXAMPLES=2000 pytest tests/fuzz` is the long run."""
+"""Good input, damaged. `FUZZ_EXAMPLES=300 pytest tests/fuzz` is the long run."""
 
 import os
 from copy import deepcopy

@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 from django.test import override_settings
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.fuzz.inputs import altered, damaged, fuzz, phrases
@@ -67,6 +67,7 @@ def test_a_row_with_any_cell_is_imported_or_explained(row, data):
 
 @fuzz
 @given(damaged(sources.csv_file(PLAIN, PLAIN | {"order_id": "1002"})) | damaged(WORKBOOK))
+@example(WORKBOOK.replace(b"PK\1\2\x14\3\x14", b"PK\1\2\x14\3\x40"))  # A future version of ZIP.
 def test_a_damaged_file_is_imported_or_explained(data):
     assert is_imported_or_explained(data)
 

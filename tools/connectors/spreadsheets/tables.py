@@ -143,7 +143,14 @@ def _sheets(data: bytes) -> list[Rows]:
         sheets = [
             book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
         ]
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        UnicodeError,
+    ) as error:
         raise InvalidInput(
             _("The workbook cannot be opened. It may be damaged, or have a password.")
         ) from error
