@@ -311,3 +311,13 @@ def test_a_workbook_with_too_many_cells_is_refused(monkeypatch):
 
     with pytest.raises(InvalidInput, match="Save it as CSV"):
         import_file(workbook([list(plain_row()), list(plain_row().values())]))
+
+
+def test_a_repeated_count_of_products_does_not_stop_the_import():
+    assert import_rows(taobao_row(宝贝种类="1") | {"宝贝种类 ": ""})["created"] == 1
+
+
+def test_a_taobao_refund_that_cannot_be_added_back_is_pointed_out():
+    result = import_rows(taobao_row(买家实际支付金额="65.00", 退款金额="30.00"))
+
+    assert "总金额" in result["warnings"][0]["message"]

@@ -65,7 +65,9 @@ class Profile(BaseModel, frozen=True, extra="forbid"):
         if missing := [self.columns[field][0] for field in self.required if field not in places]:
             raise MissingColumns(_("The file has no column for: %s.") % ", ".join(missing))
         names = [plain(name) for name in header]
-        if twice := [header[index] for index in places.values() if names.count(names[index]) > 1]:
+        # The count of products is only a hint, and staff cannot map it.
+        relied_on = [index for field, index in places.items() if field != "kinds"]
+        if twice := [header[index] for index in relied_on if names.count(names[index]) > 1]:
             raise InvalidInput(_("Two columns are named “%s”. Rename or remove one.") % twice[0])
         unread = [name for name in header if ABOUT_REFUNDS.search(plain(name))]
         # Passing over the shop's own refunds would pay them again. Only staff may decide to.

@@ -193,6 +193,9 @@ class _Reading:
         if (price is not None and total + refunded <= price) or not total:
             # Taobao takes refunds off what it shows as paid.
             total += refunded
+        elif refunded and price is None and (missing := self.file.profile.columns.get("price")):
+            problem = _("Without %s, its refund may be taken off twice. Export that column too.")
+            self.warnings.append(problem % missing[0])
         if Meaning.PART_PAID in said:
             outstanding = self._amount("outstanding")
             if outstanding is None:
