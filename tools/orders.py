@@ -6,7 +6,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import Any
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from tools import bulk, money, order_merging, reported_refunds
@@ -17,6 +17,7 @@ from tools.models.orders import order_key
 from tools.order_data import AMOUNT_COLUMNS, OrderData, OrderReport
 from tools.privacy.keeping_out import ErasedBuyers
 from tools.refunds import hold_for_reported_refund, recheck_refunds
+from tools.shops import lock_shop
 
 MAX_NUMBER_LENGTH = 64
 # Each batch is a transaction, and on SQLite every chat turn waits for it.
@@ -80,13 +81,8 @@ def upsert_orders(
     while batch := list(islice(remaining, BATCH_SIZE)):
         if dry_run:
             yield from _apply(shop, batch, _held_orders(shop, batch, lock=False))
-            continue
-        try:
-            results = _store(shop, batch)
-        except IntegrityError:
-            # Another source created one of them first, which makes this an update.
-            results = _store(shop, batch)
-        yield from results
+        else:
+            yield from _store(shop, batch)
 
 
 def admit_person(order: Order, data: OrderData, columns: dict[str, Any]) -> dict[str, Any]:
@@ -99,6 +95,8 @@ def admit_person(order: Order, data: OrderData, columns: dict[str, Any]) -> dict
 
 @transaction.atomic
 def _store(shop: Shop, batch: Sequence[Record | Refused]) -> list[Stored | Refused]:
+    # So another batch, or an erasure, comes wholly before or wholly after this one.
+    lock_shop(shop)
     results = _apply(shop, batch, _held_orders(shop, batch, lock=True))
     stored = [result for result in results if isinstance(result, Stored)]
     updates = [each for each in stored if each.outcome == Upserted.UPDATED and each.order.pk]

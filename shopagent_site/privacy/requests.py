@@ -22,6 +22,7 @@ from tools.privacy import export as tools_export
 from tools.privacy import sources
 from tools.privacy.keeping_out import was_erased
 from tools.privacy.person import Person
+from tools.shops import lock_shop
 
 
 def holdings(person: Person) -> dict[str, Any]:
@@ -71,6 +72,9 @@ def erase_buyer(*, buyer_id: str, actor: Actor) -> dict[str, int]:
     with transaction.atomic():
         person = find_person(buyer_id)
         conversations_erasure.hold_still(person)
+        # An import may be storing another order of theirs: wait for it, then look again.
+        lock_shop(Shop.live())
+        person = Person.known_as(buyer_id).with_sessions(person.session_keys)
         counts = holdings(person)
         evals_erasure.erase(person)
         conversations_erasure.erase(person)

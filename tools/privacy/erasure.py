@@ -11,12 +11,10 @@ from tools.models import (
     Payout,
     ProposalKind,
     ProposalStatus,
-    Shop,
 )
 from tools.models.audit import SYSTEM
 from tools.privacy.keeping_out import keep_out, nobody
 from tools.privacy.person import ERASED, Person
-from tools.shops import lock_shop
 from tools.tickets import UNFINISHED, close_ticket
 
 # The keys, in a proposal's request and terms, that hold the buyer's own words.
@@ -26,8 +24,7 @@ IMPERSONAL_DETAILS = {"amount", "kind"}
 
 
 def erase(person: Person) -> None:
-    """Call it in a transaction."""
-    lock_shop(Shop.live())
+    """Call it in a transaction that took the shop's lock before it read the person's orders."""
     orders = Order.objects.filter(pk__in=[order.pk for order in person.orders])
     list(orders.select_for_update(no_key=True).order_by("key").values_list("pk"))
     _end_what_needs_them(person)
