@@ -26,4 +26,5 @@ class Buyer(ShopOwned):
 
     def __str__(self) -> str:
         # Some shops use an e-mail address or a phone number as the id.
-        return mask_text(self.buyer_id)
+        masked = mask_text(self.buyer_id)
+        return masked if masked == self.buyer_id else f"{masked} #{self.pk}"

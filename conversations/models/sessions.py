@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from tools.masking import mask_text
 from tools.models import Proposal, ShopOwned
 from tools.prepared import Prepared
 
@@ -62,7 +63,10 @@ class Session(ShopOwned):
 
     def __str__(self) -> str:
         # Whoever knows all of a guest's can write in it, and act on an order that they verified.
-        return self.public_id if self.buyer_id else f"{self.public_id[:12]}…"
+        name = self.public_id if self.buyer_id else f"{self.public_id[:12]}…"
+        # A shop may build the id from a phone number or an e-mail address.
+        masked = mask_text(name)
+        return name if masked == name else f"{masked} #{self.key[:8]}"
 
 
 @Prepared

@@ -36,6 +36,7 @@ DETAILS = {
     "period": _("Period"),
     "session": _("Session"),
     "order": _("Order"),
+    "orderchange": _("Order change"),
     "refund": _("Refund"),
     "ticket": _("Ticket"),
     "buyer": _("Buyer"),

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from policies.clauses import all_clauses
 from policies.errors import PolicyError
+from policies.models import PolicyVersion
 from policies.publishing import document_name, publish
 from policies.readers import READERS, read_policy
 from policies.retrieval import corpus_of
@@ -29,7 +30,7 @@ class Command(BaseCommand):
         before = current_version(timezone.now())
         try:
             documents = self.read(paths)
-            version = publish(documents=documents)
+            version = self.publish(documents)
         except PolicyError as error:
             raise CommandError(f"{error} Nothing was published.") from None
         except OSError as error:
@@ -50,6 +51,9 @@ class Command(BaseCommand):
                     f"days, but refunds follow the rule of {clause.rule_days}. "
                     "Edit the rules under Policies in the admin."
                 )
+
+    def publish(self, documents: dict[str, str]) -> PolicyVersion:
+        return publish(documents=documents)
 
     def read(self, paths: list[Path]) -> dict[str, str]:
         documents: dict[str, str] = {}
