@@ -149,7 +149,7 @@ def _sheets(data: bytes) -> list[Rows]:
         zlib.error,
         EOFError,
         RuntimeError,
-        UnicodeError,
+        ValueError,
     ) as error:
         raise InvalidInput(
             _("The workbook cannot be opened. It may be damaged, or have a password.")
