@@ -54,7 +54,7 @@ async def poll(site: servers.Site) -> None:
     replies: list[Reply] = []
 
     async def wait_for_news(buyer: int) -> None:
-        path = f"/api/sessions/idle-{buyer}-0/messages?after={10**9}"
+        path = f"/api/sessions/idle-{buyer}/messages?after={10**9}"
         await asyncio.sleep(random.uniform(0, POLL_SECONDS))
         async with connect(site, buyer) as connection:
             for _ in range(POLLS):

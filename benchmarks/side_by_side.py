@@ -10,7 +10,6 @@ from benchmarks.load import servers, work
 from benchmarks.load.buyers import chat, p95
 
 MODEL_SECONDS = 0.5
-SESSIONS_EACH = 2
 HEADER = """\
 | | Model calls a turn | Turns/s | p95 wait | CPU a turn | Errors | Memory | Ready in |
 |---|---|---|---|---|---|---|---|"""
@@ -31,8 +30,7 @@ def measure(
         for count in (1, buyers):
             asyncio.run(chat(site, buyers=count, turns=1, name=f"warm{count}", path=path))
         began, cpu = time.monotonic(), site.cpu_seconds()
-        turns = SESSIONS_EACH * work.TURNS
-        tally = asyncio.run(chat(site, buyers=buyers, turns=turns, name="timed", path=path))
+        tally = asyncio.run(chat(site, buyers=buyers, turns=work.TURNS, name="timed", path=path))
         if not (answered := len(tally.waits)):
             raise SystemExit(f"{label}: no reply was the model's.")
         result = Result(

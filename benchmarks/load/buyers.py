@@ -85,15 +85,14 @@ class Tally:
 
 
 async def chat(site: Site, *, buyers: int, turns: int, name: str, path: str = "/api/chat") -> Tally:
-    """Every buyer asks again as soon as they are answered, in a new session after five turns."""
+    """Every buyer asks again as soon as they are answered."""
     tally = Tally()
 
     async def converse(buyer: int) -> None:
         async with connect(site, buyer) as connection:
             for turn in range(turns):
-                session = f"{name}-{buyer}-{turn // work.TURNS}"
                 order_id = work.order_id(buyer, turn)
-                tally.add_turn(await connection.ask(session, order_id, path), order_id)
+                tally.add_turn(await connection.ask(f"{name}-{buyer}", order_id, path), order_id)
 
     await asyncio.gather(*map(converse, range(buyers)))
     return tally

@@ -10,7 +10,7 @@ SIGNATURE = "Thank you for bearing with us."
 
 def order_id(buyer: int, turn: int) -> str:
     """Each turn is about another order, so no history holds its answer."""
-    return f"A{10_000 + buyer * TURNS + turn % TURNS}"
+    return f"A{10_000 + buyer * TURNS + turn}"
 
 
 def question(order_id: str) -> str:
