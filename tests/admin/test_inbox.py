@@ -213,8 +213,11 @@ def test_the_pulse_changes_with_the_conversation(staff, chat, ticket):
     assert len({*pulses, pulse()}) == 3
 
 
-def test_the_buyers_poll_takes_four_queries(staff, chat, ticket, django_assert_max_num_queries):
+def test_an_idle_poll_takes_four_queries(staff, chat, ticket, django_assert_max_num_queries):
     write(staff, ticket, "Hello")
 
+    with django_assert_max_num_queries(5):
+        latest = chat.messages()[-1]
+    assert latest["text"] == "Hello"
     with django_assert_max_num_queries(4):
-        assert chat.messages()[-1]["text"] == "Hello"
+        assert chat.messages(after=latest["id"]) == []
