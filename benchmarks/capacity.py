@@ -6,7 +6,7 @@ import time
 from urllib.request import urlopen
 
 from benchmarks.load import servers, work
-from benchmarks.load.buyers import Reply, Tally, chat, connect, p95
+from benchmarks.load.buyers import Reply, Tally, connect, p95
 
 STREAMS, TOO_MANY = 500, 1200
 SLOW_MODEL_SECONDS = 10
@@ -61,7 +61,10 @@ async def poll(site: servers.Site) -> None:
                 replies.append(await connection.request(path))
                 await asyncio.sleep(POLL_SECONDS)
 
-    await chat(site, buyers=work.BUYERS, turns=1, name="idle")
+    # One at a time: a thousand at once could fill a process, and leave some with no session.
+    for buyer in range(work.BUYERS):
+        async with connect(site, buyer) as connection:
+            assert (await connection.ask(f"idle-{buyer}", work.order_id(buyer, 0))).status == 200
     cpu = site.cpu_seconds()
     await asyncio.gather(*map(wait_for_news, range(work.BUYERS)))
     print(
@@ -76,4 +79,5 @@ if __name__ == "__main__":
     with servers.model(SLOW_MODEL_SECONDS) as url, servers.shopagent(url) as site:
         asyncio.run(hold_streams(site, STREAMS))
         asyncio.run(hold_streams(site, TOO_MANY))
+    with servers.model(0) as url, servers.shopagent(url) as site:
         asyncio.run(poll(site))
