@@ -5,11 +5,12 @@ import time
 
 from conversations import replies
 from conversations.answers import Answer, ask_to_confirm
-from conversations.intents import Intent, Topic, normalise
+from conversations.intents import Intent, Topic
 from conversations.models import Action, Turn
 from conversations.tracing import Tracer
 from conversations.understanding import Reading
 from conversations.understanding.terms import read_terms
+from policies.text import normalise
 from tools.models import Proposal, ProposalKind, ProposalStatus
 from tools.models.orders import order_key
 from tools.proposals import confirm_proposal, decline_proposal

@@ -1,14 +1,14 @@
 import re
 
+from policies.text import HAN_CHARACTER
 from tools.models import Shop
 
-HAN = re.compile(r"[\u4e00-\u9fff]")
 WORD = re.compile(r"(?<![\w@.#-])[A-Za-z]{2,}(?![\w@-])")
 
 
 def language_of(text: str, *, so_far: str) -> str | None:
     """None if the text does not show it. A lone "ok" does not turn a conversation English."""
-    han, words = len(HAN.findall(text)), len(WORD.findall(text))
+    han, words = len(HAN_CHARACTER.findall(text)), len(WORD.findall(text))
     # Either language may quote a product's name in the other.
     if han and (han >= words or words < 3):
         return "zh"

@@ -8,9 +8,9 @@ import numpy as np
 
 from policies.models import PolicyVersion
 from policies.passages import Passage
-from policies.ranking.tokens import fold_for_search
 from policies.retrieval import Corpus, Hit, corpus_of
 from policies.rules import Rules
+from policies.text import fold_for_search
 
 Topic = Literal["return_window", "quality_window", "excluded_goods"]
 

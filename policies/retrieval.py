@@ -14,7 +14,8 @@ from policies.passages import Passage
 from policies.ranking.postings import Scores
 from policies.ranking.ranker import MAX_QUESTION_LENGTH, THRESHOLD, Ranker, best, read_text
 from policies.ranking.thesaurus import Group, Thesaurus
-from policies.ranking.tokens import HAN, main_language
+from policies.ranking.tokens import main_language
+from policies.text import HAN_CHARACTER
 from policies.versions import current_version
 
 MAX_HITS = 3
@@ -68,7 +69,7 @@ class Corpus:
         threshold: float = THRESHOLD,
     ) -> list[Hit]:
         scores = self._scores(question[:MAX_QUESTION_LENGTH])
-        language = language or ("zh" if HAN.search(question) else "en")
+        language = language or ("zh" if HAN_CHARACTER.search(question) else "en")
         in_language = scores * (self.languages == language)
         if scores.max(initial=0) >= THRESHOLD and scores.max() > in_language.max():
             translation = self._translation(int(scores.argmax()), fit=in_language)

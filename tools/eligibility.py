@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any, Literal
+from typing import Any
 
 from django.utils.translation import gettext as _
 
-from policies.clauses import find_clause
+from policies.clauses import Topic, find_clause
 from policies.models import PolicyVersion
 from tools.decisions import RefundRequest
 from tools.errors import NotEligible
@@ -16,8 +16,6 @@ from tools.models import Order, OrderStatus, ReasonCode
 from tools.pricing import Holding, Item
 
 SELLER_FAULTS = (ReasonCode.QUALITY, ReasonCode.WRONG_ITEM, ReasonCode.NOT_RECEIVED)
-
-Topic = Literal["return_window", "quality_window", "excluded_goods"]
 
 
 @dataclass(frozen=True)

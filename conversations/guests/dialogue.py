@@ -7,9 +7,10 @@ from conversations.answers import Answer
 from conversations.engines.base import Situation
 from conversations.focus import Request
 from conversations.guests import codes
-from conversations.intents import Topic, normalise
+from conversations.intents import Topic
 from conversations.models import Action, Awaiting, GuestCode
 from conversations.understanding import Reading
+from policies.text import normalise
 from tools.models import Proposal
 from tools.models.orders import order_key
 

@@ -2,9 +2,8 @@
 
 from conversations.intents.labels import Guess, Intent, Topic
 from conversations.intents.learning import Learner
-from conversations.intents.text import normalise
 
-__all__ = ["Guess", "Intent", "Topic", "classify", "learner", "normalise"]
+__all__ = ["Guess", "Intent", "Topic", "classify", "learner"]
 
 learner = Learner()
 

@@ -5,8 +5,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from conversations.intents.labels import Topic
-from conversations.intents.text import fingerprint, normalise, split_words
+from conversations.intents.text import fingerprint, split_words
 from conversations.models import IntentExample
+from policies.text import normalise
 from tools.masking import mask_text
 
 

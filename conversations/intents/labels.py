@@ -19,6 +19,10 @@ class Intent(TextChoices):
     OTHER = "other", _("Something else")
 
 
+NO_REQUEST = frozenset({Intent.SMALLTALK, Intent.OTHER})
+LOOKUPS = frozenset({Intent.ORDER_STATUS, Intent.TRACK_SHIPPING})
+
+
 class Topic(TextChoices):
     """What examples are filed under: an intent, or a part of one that needs its own answer."""
 

@@ -1,13 +1,10 @@
 import hashlib
 import re
-import unicodedata
 from typing import get_args
 
-from policies.ranking.tokens import TO_SIMPLIFIED
+from policies.text import HAN, fold_for_search, normalise
 from tools.masking.spans import Kind
 
-HAN = "\u3400-\u9fff"
-HAN_RUN = re.compile(f"[{HAN}]+")
 # A run takes in whole order numbers, amounts, links and email addresses, so they can be dropped.
 # So is what masking left of them, or a filed "[address]" would teach the word "address".
 TOKEN = re.compile(
@@ -20,16 +17,10 @@ PAUSES = frozenset(",.;!?。、\n")
 WORD = re.compile(rf"[{HAN}]|[a-z-]+")
 
 
-def normalise(text: str) -> str:
-    """Fold case, and full-width and traditional characters."""
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    return HAN_RUN.sub(lambda run: TO_SIMPLIFIED.convert(run[0]), folded)
-
-
 def split_clauses(text: str) -> list[list[str]]:
     """Each clause's English words and Chinese characters, without numbers and references."""
     clauses: list[list[str]] = [[]]
-    for token in TOKEN.findall(normalise(text).replace("'", "")):
+    for token in TOKEN.findall(fold_for_search(text)):
         if token in PAUSES:
             clauses.append([])
         elif WORD.fullmatch(token):

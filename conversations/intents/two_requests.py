@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import product
 
-from conversations.intents.labels import Guess, Intent, Topic
-from conversations.intents.text import HAN, normalise
+from conversations.intents.labels import LOOKUPS, NO_REQUEST, Guess, Intent, Topic
+from policies.text import HAN, normalise
 
 BOUNDARY = re.compile(
     r"(?P<announcement>\b(?:also|additionally|by the way|btw|another thing)\b"
@@ -19,8 +19,6 @@ REFERENCE = re.compile(r"\d{3,}")
 MOST_CUTS = 3
 # Each half has less to go on than a whole message, so it has to be clearer.
 CLEAR_FROM = 0.7
-NO_REQUEST = frozenset({Intent.SMALLTALK, Intent.OTHER})
-LOOKUPS = frozenset({Intent.ORDER_STATUS, Intent.TRACK_SHIPPING})
 REMEDIES = frozenset({Intent.REFUND, Intent.CANCEL_ORDER, Intent.REFUND_STATUS})
 ACTIONS = REMEDIES | {Intent.CHANGE_ADDRESS}
 

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from conversations.grounding.facts import keys_in
 from conversations.intents import Intent
+from conversations.intents.labels import NO_REQUEST
 from conversations.models import Session
 
 DECIMAL = re.compile(r"\d{1,15}(?:\.\d{1,4})?", re.ASCII)
@@ -28,7 +29,6 @@ AMOUNT_FIELDS = frozenset(
         "postage_deducted",
     }
 )
-NO_TOPIC = (Intent.SMALLTALK, Intent.OTHER)
 
 
 class Amount(BaseModel, frozen=True):
@@ -91,7 +91,7 @@ def _extract(
     return Extract(
         number=number,
         at=at,
-        topic=None if intent in NO_TOPIC else Intent(intent),
+        topic=None if intent in NO_REQUEST else Intent(intent),
         question=question,
         order_ids=list(dict.fromkeys(filter(None, (_text(r, "order_id") for _, r in results)))),
         amounts=[each for each in given if ("amount", Decimal(each.amount)) in stated],

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from conversations.grounding.numerals import spell_in_digits
-from conversations.intents import normalise
+from policies.text import normalise
 
 DOLLARS = {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD"}
 SPELLINGS = {

@@ -1,7 +1,8 @@
 """Messages that mean something only after the one before: "yes", "A2", "only the candle"."""
 
 from conversations.focus import Focus, Request
-from conversations.intents import Guess, Intent, Topic
+from conversations.intents import Guess, Topic
+from conversations.intents.labels import LOOKUPS, NO_REQUEST
 from conversations.understanding.details import REASONS, new_address
 from conversations.understanding.figures import (
     asked_amount,
@@ -15,8 +16,6 @@ from conversations.understanding.reading import is_about_an_order
 from conversations.understanding.references import POINTERS, Orders, Reference
 from conversations.understanding.terms import Terms, read_terms
 
-NO_REQUEST = (Intent.SMALLTALK, Intent.OTHER)
-LOOKUPS = (Intent.ORDER_STATUS, Intent.TRACK_SHIPPING)
 REFUNDS = (Topic.REFUND, Topic.REFUND_QUOTE)
 COURTESIES = (Topic.GREETING, Topic.THANKS, Topic.GOODBYE)
 WRITES = (Topic.REFUND, Topic.CANCEL_ORDER, Topic.CHANGE_ADDRESS, Topic.WITHDRAW_REFUND)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from conversations.intents import normalise
 from conversations.understanding.figures import asked_amount, lone_sum
 from conversations.understanding.terms import Terms, read_terms
+from policies.text import normalise
 
 EN_SHARE = (
     r"(?:half(?! an? )|(?:a|one|two)[ -](?:third|quarter)s?|\d/\d(?![\d/])"

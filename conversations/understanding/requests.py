@@ -1,16 +1,18 @@
 """Reading a message that starts a request, or two."""
 
 from conversations.focus import Request
-from conversations.intents import Guess, Intent, Topic, classify, normalise
+from conversations.intents import Guess, Intent, Topic, classify
+from conversations.intents.labels import LOOKUPS, NO_REQUEST
 from conversations.intents.two_requests import cuts
 from conversations.understanding import cues
 from conversations.understanding.details import REASONS, new_address
 from conversations.understanding.figures import asked_amount, tracking_number
-from conversations.understanding.follow_ups import LOOKUPS, NO_REQUEST, POINTING, only_points
+from conversations.understanding.follow_ups import POINTING, only_points
 from conversations.understanding.parts import asks_for_a_part
 from conversations.understanding.reading import ABOUT_AN_ORDER
 from conversations.understanding.references import Orders, Reference
 from conversations.understanding.terms import Terms, read_terms
+from policies.text import normalise
 from tools.models.orders import order_key
 
 

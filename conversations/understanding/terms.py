@@ -9,8 +9,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from conversations.intents import normalise
 from policies.ranking.tokens import tokenize
+from policies.text import normalise
 from tools.masking import Span, find_private
 
 TOKEN = re.compile(

@@ -6,7 +6,8 @@ from functools import cache
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from policies.ranking.tokens import HAN, Phrase, tokenize
+from policies.ranking.tokens import Phrase, tokenize
+from policies.text import HAN_CHARACTER
 
 DATA = Path(__file__).parent
 SEPARATOR = re.compile(r"[,，、;；\n]")
@@ -40,7 +41,7 @@ class Term:
         if len(self.phrase) < 2:
             return []
         # Single characters are a last resort, for a word with no known synonym.
-        if HAN.match(self.phrase[-1]) and (len(self.phrase) > 2 or self.synonyms):
+        if HAN_CHARACTER.match(self.phrase[-1]) and (len(self.phrase) > 2 or self.synonyms):
             return [pair for pair in pairwise(self.phrase) if not _says_nothing(pair)]
         return [(token,) for token in self.phrase if not _says_nothing((token,))]
 
@@ -137,7 +138,7 @@ def _says_nothing(phrase: Phrase) -> bool:
 
 
 def _words(tokens: Phrase) -> Iterator[Phrase]:
-    for is_chinese, run in groupby(tokens, key=lambda token: bool(HAN.match(token))):
+    for is_chinese, run in groupby(tokens, key=lambda token: bool(HAN_CHARACTER.match(token))):
         if is_chinese:
             # Loading its dictionary takes a moment, which an English shop need not spend.
             import rjieba

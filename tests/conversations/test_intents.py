@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from conversations.intents import Intent, Topic, classify, normalise
+from conversations.intents import Intent, Topic, classify
 from conversations.intents.classifier import built_in_examples
 from conversations.intents.text import split_words
+from policies.text import normalise
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,11 @@
 """Cancelling an order, and sending it elsewhere."""
 
-from conversations.engines.builtin.choosing import NOT_SHIPPED
 from conversations.engines.builtin.draft import Draft
 from conversations.focus import Request
 from conversations.replies.proposals import refusal_text
 from conversations.understanding.products import mentions
 from conversations.understanding.terms import read_terms
+from tools.changes import NOT_SHIPPED
 from tools.facts import Facts
 from tools.models import OrderStatus
 

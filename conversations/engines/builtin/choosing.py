@@ -10,12 +10,12 @@ from conversations.understanding.follow_ups import POINTING
 from conversations.understanding.prefetch import list_call, may_be_policy, policy_call
 from conversations.understanding.products import is_product_code
 from conversations.understanding.terms import read_terms
+from tools.changes import NOT_SHIPPED
 from tools.facts import Facts
 from tools.models import OrderStatus, RefundStatus
 from tools.results import ErrorCode, ToolCall
 
 MOST_CHOICES = 5
-NOT_SHIPPED = (OrderStatus.UNPAID, OrderStatus.PAID)
 PAID_FOR = (OrderStatus.PAID, OrderStatus.SHIPPED, OrderStatus.DELIVERED)
 FITTING_STATUSES = {
     Topic.TRACK_SHIPPING: PAID_FOR,

@@ -6,7 +6,8 @@ from conversations.engines.builtin.choosing import ask_which_order, find_orders
 from conversations.engines.builtin.draft import Draft, Needs, Refused
 from conversations.engines.builtin.refusals import explain
 from conversations.focus import Request
-from conversations.intents import Intent, Topic
+from conversations.intents import Topic
+from conversations.intents.labels import NO_REQUEST
 from conversations.models import Awaiting
 from conversations.replies.rendering import paragraphs
 from conversations.understanding.follow_ups import WRITES
@@ -119,7 +120,7 @@ def _conclude(draft: Draft) -> Step:
             draft.offer = person
             told.append(draft.word("offer_person"))
 
-    waiting = focus.asked if draft.reading.intent in (Intent.SMALLTALK, Intent.OTHER) else None
+    waiting = focus.asked if draft.reading.intent in NO_REQUEST else None
     focus.take_up(draft.subject, asked=draft.asked or waiting)
     focus.offer, focus.buttons = draft.offer, draft.buttons
     focus.listed = draft.listed or focus.listed

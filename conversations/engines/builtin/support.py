@@ -3,10 +3,11 @@
 from conversations.engines.builtin.draft import OFF_TOPIC_FROM, UNASKED_FROM, Draft
 from conversations.focus import Request
 from conversations.intents import Intent, Topic
+from conversations.intents.labels import LOOKUPS, NO_REQUEST
 from conversations.models import Role
 from conversations.replies.rendering import lines
 from conversations.understanding.cues import is_question
-from conversations.understanding.follow_ups import COURTESIES, LOOKUPS, NO_REQUEST
+from conversations.understanding.follow_ups import COURTESIES
 from conversations.understanding.prefetch import may_be_policy, policy_call
 from conversations.understanding.products import product_name
 from conversations.understanding.reading import ABOUT_AN_ORDER
