@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -70,10 +70,6 @@ class Figures(BaseModel):
         return None
 
 
-def midnight(shop: Shop, day: date) -> datetime:
-    return datetime.combine(day, time.min, shop.zone)
-
-
 def figures_for(shop: Shop, days: list[date]) -> list[Figures]:
     """A quiet today is counted on the spot. A busy one is as the worker last found it."""
     stored = DailyFigures.objects.filter(day__range=(days[0], days[-1]))
@@ -93,14 +89,14 @@ def count_unsettled_days(shop: Shop) -> None:
     day = max(shop.day_of(first), today - DAYS_COUNTED * DAY)
     counted = dict(DailyFigures.objects.filter(day__gte=day).values_list("day", "counted_at"))
     while day <= today:
-        if day not in counted or counted[day] < midnight(shop, day + DAY) + SETTLES_AFTER:
+        if day not in counted or counted[day] < shop.start_of(day + DAY) + SETTLES_AFTER:
             values = {"figures": count_day(shop, day).model_dump(), "counted_at": now}
             DailyFigures.objects.update_or_create(day=day, defaults=values)
         day += DAY
 
 
 def count_day(shop: Shop, day: date) -> Figures:
-    within = {"created_at__gte": midnight(shop, day), "created_at__lt": midnight(shop, day + DAY)}
+    within = {"created_at__gte": shop.start_of(day), "created_at__lt": shop.start_of(day + DAY)}
     tickets = _sessions(Ticket.objects.filter(**within))
     refunds = Refund.objects.filter(**within)
     granted = set(_sessions(refunds.filter(automatic=True)))
@@ -147,7 +143,7 @@ def _add_turns(figures: Figures, turns: Iterable[Any]) -> None:
 
 
 def _turns(shop: Shop, day: date) -> QuerySet[Turn]:
-    start, end = midnight(shop, day), midnight(shop, day + DAY)
+    start, end = shop.start_of(day), shop.start_of(day + DAY)
     return Turn.objects.filter(received_at__gte=start, received_at__lt=end)
 
 

@@ -1,7 +1,7 @@
 """A daily sample of live turns, for staff to judge."""
 
 import random
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
 from django.db.models import Count, Q
 from django.utils.translation import gettext as _
@@ -22,10 +22,9 @@ def draw_sample(*, shop: Shop, day: date) -> int:
     room = DAILY_SAMPLE - drawn.count()
     if room <= 0:
         return 0
-    start = datetime.combine(day, time.min, shop.zone)
     turns = Turn.objects.filter(
-        received_at__gte=start,
-        received_at__lt=start + timedelta(days=1),
+        received_at__gte=shop.start_of(day),
+        received_at__lt=shop.start_of(day + timedelta(days=1)),
         status=TurnStatus.DONE,
         action=Action.ASK,
     ).exclude(Q(stop_reason=StopReason.WITH_STAFF) | Q(pk__in=drawn.values("turn")))

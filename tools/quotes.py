@@ -1,6 +1,6 @@
 """Pricing a request by the order, the ledger and the rules. Nothing here changes anything."""
 
-from datetime import datetime, time
+from datetime import datetime
 from decimal import Decimal
 
 from django.db.models import Sum
@@ -202,7 +202,7 @@ class _Quote:
         order, shop = self.order, self.shop
         if order.currency != shop.currency:
             return [Review.CURRENCY]
-        midnight = datetime.combine(shop.day_of(shop.now()), time.min, shop.zone)
+        midnight = shop.start_of(shop.day_of(shop.now()))
         today = (
             Refund.objects.of(shop)
             .filter(automatic=True, created_at__gte=midnight)

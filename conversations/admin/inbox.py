@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern
@@ -21,6 +20,7 @@ from tools import tickets
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import Operation, staff, while_in
 from tools.admin.paging import MAX_COUNT, PAGE_SIZE, Tab, whole_number
+from tools.admin.views import require
 from tools.errors import ShopError
 from tools.models import AuditEntry, Ticket, TicketStatus
 from tools.models.orders import order_key
@@ -158,8 +158,7 @@ class InboxAdmin(DeskAdmin):
 
     def write_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """The reply box posts here by script, and keeps its text unless the answer is 204."""
-        if not request.user.has_perm(WORK):
-            raise PermissionDenied
+        require(request, WORK)
         ticket, form = self.subject(request, object_id), WritingForm(request.POST)
         if not form.is_valid():
             return _plain(" ".join(str(errors[0]) for errors in form.errors.values()), status=400)

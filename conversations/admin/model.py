@@ -1,6 +1,6 @@
 """The model's page: how it is set up, what it has used today, and a button to try it."""
 
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,7 +18,6 @@ from unfold.admin import ModelAdmin
 from conversations import budgets
 from conversations.engines.llm.diagnosis import advice_for, check_model
 from conversations.models import StopReason, TokenCount, Trace, Turn
-from conversations.models.usage import WHOLE_SHOP
 from tools.models import Shop
 
 
@@ -51,10 +50,7 @@ class ModelPageAdmin(ModelAdmin):
 
 
 def _today(shop: Shop) -> dict[str, Any]:
-    day = shop.day_of(shop.now())
-    counts = TokenCount.objects.filter(day=day)
-    tokens = counts.filter(sender=WHOLE_SHOP).values_list("tokens", flat=True).first() or 0
-    turns = Turn.objects.filter(received_at__gte=datetime.combine(day, time(), shop.zone))
+    turns = Turn.objects.filter(received_at__gte=shop.start_of(shop.day_of(shop.now())))
     figures = turns.aggregate(
         micros=Sum("cost", default=0),
         answered=Count("pk", filter=Q(engine="llm")),
@@ -62,7 +58,7 @@ def _today(shop: Shop) -> dict[str, Any]:
     )
     priced = settings.AGENT_PRICE_INPUT or settings.AGENT_PRICE_OUTPUT
     return figures | {
-        "tokens": tokens,
+        "tokens": budgets.tokens_today(shop),
         "budget": settings.AGENT_DAILY_TOKENS,
         "sender_budget": budgets.sender_budget(),
         "cost": Decimal(figures["micros"]).scaleb(-6) if priced else None,

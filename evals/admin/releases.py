@@ -18,7 +18,6 @@ from conversations.releases import CHOICES, draft_release, require_usable
 from conversations.rollouts import current_rollout, roll_back
 from evals import promotion
 from evals.admin import release_forms
-from evals.admin.pages import bound, require, submit
 from evals.differences import differences
 from evals.metrics import CANARY_METRICS, percent
 from evals.models import Sandbox
@@ -27,6 +26,7 @@ from evals.sandbox import close_sandbox, say, session_in
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import Operation, staff
 from tools.admin.paging import Tab
+from tools.admin.views import bound, require, submit
 from tools.models import Order, Shop
 from tools.shops import lock_shop
 

@@ -15,7 +15,6 @@ from django.utils.translation import gettext_lazy as _
 from conversations.models import Release, Trace, Turn
 from conversations.rollouts import current_rollout
 from evals import reports, runner
-from evals.admin.pages import bound, download, require, submit
 from evals.comparison import compare
 from evals.metrics import METRICS, percent
 from evals.models import Run, RunStatus, Suite, Verdict
@@ -23,6 +22,7 @@ from tools.admin.desk import DeskAdmin
 from tools.admin.lists import FilterForm
 from tools.admin.operations import Operation, staff, while_in
 from tools.admin.paging import Tab
+from tools.admin.views import bound, download, require, submit
 from tools.charts import Chart, Series
 
 TREND_RUNS = 30

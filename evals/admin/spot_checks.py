@@ -12,11 +12,11 @@ from django.views.decorators.http import require_POST
 
 from conversations.models import Message
 from evals import spot_checks
-from evals.admin.pages import require
 from evals.models import Judgement, SpotCheck
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import staff
 from tools.admin.paging import Tab
+from tools.admin.views import require
 from tools.errors import ShopError
 from tools.models import Shop
 

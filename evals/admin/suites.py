@@ -8,13 +8,13 @@ from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils.translation import gettext_lazy as _
 
-from evals.admin.pages import bound, download, require, submit
 from evals.admin.runs import finished_runs, trend
 from evals.models import Suite
 from evals.suites import MAX_NAME_LENGTH, export_tasks, import_tasks
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import Operation
 from tools.admin.paging import Tab
+from tools.admin.views import bound, download, require, submit
 
 
 class ImportForm(forms.Form):

@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from conversations.models import Session
-from evals.admin.pages import bound, require, submit
 from evals.admin.task_form import TaskForm
 from evals.drafting import draft_task
 from evals.models import Suite, Task
@@ -20,6 +19,7 @@ from tools.admin.desk import DeskAdmin
 from tools.admin.lists import FilterForm
 from tools.admin.operations import Operation
 from tools.admin.paging import Tab, whole_number
+from tools.admin.views import bound, require, submit
 from tools.errors import ShopError
 
 DELETE = Operation(

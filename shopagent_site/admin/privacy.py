@@ -4,7 +4,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template import Context
@@ -19,6 +18,7 @@ from tools.admin.audit import DETAILS
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import staff
 from tools.admin.panels import panel
+from tools.admin.views import require
 from tools.errors import InvalidInput, ShopError
 from tools.masking import mask_text
 from tools.models import AuditEntry, Order
@@ -66,8 +66,7 @@ class PrivacyAdmin(DeskAdmin):
         return self.render(request, "page", form=form, found=found, refusal=refusal, latest=latest)
 
     def export_view(self, request: HttpRequest) -> HttpResponse:
-        if not request.user.has_perm(EXPORT):
-            raise PermissionDenied
+        require(request, EXPORT)
         try:
             document = export_buyer(buyer_id=request.POST.get("buyer_id", ""), actor=staff(request))
         except ShopError:
@@ -76,8 +75,7 @@ class PrivacyAdmin(DeskAdmin):
         return HttpResponse(document, content_type="application/json", headers=headers)
 
     def erase_view(self, request: HttpRequest) -> HttpResponse:
-        if not request.user.has_perm(ERASE):
-            raise PermissionDenied
+        require(request, ERASE)
         buyer_id = request.POST.get("buyer_id", "")
         try:
             if request.POST.get("again", "").strip() != buyer_id:

@@ -13,7 +13,7 @@ from django.http import HttpRequest
 from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
-from conversations.daily_figures import DAY, Figures, Outcome, figures_for, midnight
+from conversations.daily_figures import DAY, Figures, Outcome, figures_for
 from conversations.intents import Intent
 from conversations.models import Rating
 from conversations.timeline import GUARDS
@@ -54,7 +54,7 @@ class Period:
         ]
         self.total, self.before = sum(self.parts, Figures()), sum(figures[:length], Figures())
         starts = twice[length::step]
-        self.edges = [midnight(shop, day) for day in [*starts, today + DAY]]
+        self.edges = [shop.start_of(day) for day in [*starts, today + DAY]]
         self.labels = [format_skeleton("Md", day, locale=self.locale) for day in starts]
 
     def series(self, name: str, of: Callable[[Figures], float | None], tone: str = "") -> Series:

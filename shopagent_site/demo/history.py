@@ -75,7 +75,7 @@ def _play_day(shop: Shop, day: date, clock: Clock, *, until: datetime) -> None:
     dice, scenes = random.Random((shop.day_of(until) - day).days), table("history")["scenes"]
     weights = [scene["weight"] for scene in scenes.values()]
     names = dice.choices(list(scenes), weights, k=dice.randint(14, 26))
-    midnight = daily_figures.midnight(shop, day)
+    midnight = shop.start_of(day)
     start, end = midnight + timedelta(hours=9), midnight + timedelta(hours=22)
     if is_today := day == shop.day_of(until):
         names[-len(LAST_SCENES) :] = LAST_SCENES

@@ -6,7 +6,6 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -20,6 +19,7 @@ from tools.admin.lists import ListAdmin
 from tools.admin.operations import Operation, staff
 from tools.admin.paging import PAGE_SIZE, Tab
 from tools.admin.panels import PANELS
+from tools.admin.views import require
 from tools.errors import Conflict, ShopError
 from tools.models import Shop
 
@@ -75,8 +75,7 @@ class DeskAdmin(ListAdmin):
         return self._page(request, self.subject(request, object_id))
 
     def reveal_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        if not request.user.has_perm(REVEAL):
-            raise PermissionDenied
+        require(request, REVEAL)
         subject = self.subject(request, object_id)
         shown = {self.opts.model_name: str(subject)}
         audit.record(Shop.live(), "revealed", actor=staff(request), **shown)
@@ -166,8 +165,7 @@ class DeskAdmin(ListAdmin):
         operation = next((each for each in self.operations if each.name == name), None)
         if operation is None:
             raise Http404
-        if not request.user.has_perm(operation.permission):
-            raise PermissionDenied
+        require(request, operation.permission)
         return operation
 
     def _perform(

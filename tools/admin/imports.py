@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.db.models.fields.json import KT
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -17,6 +16,7 @@ from tools.admin.lists import ListAdmin
 from tools.admin.mapping import LABELS, MappingForm
 from tools.admin.operations import Operation, staff, while_in
 from tools.admin.paging import Tab
+from tools.admin.views import download, require
 from tools.connectors.spreadsheets.tables import require_size
 from tools.errors import ShopError
 from tools.models import ImportStatus, InboundDelivery, InboundStatus, Order, OrderImport
@@ -97,7 +97,7 @@ class OrderImportAdmin(DeskAdmin):
         }
 
     def upload_view(self, request: HttpRequest) -> HttpResponse:
-        _require_permission(request)
+        require(request, IMPORT)
         try:
             file = forms.FileField().clean(request.FILES.get("file"))
             require_size(file.size)
@@ -113,7 +113,7 @@ class OrderImportAdmin(DeskAdmin):
         return redirect(self.url_name("changelist"))
 
     def columns_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        _require_permission(request)
+        require(request, IMPORT)
         upload = self.subject(request, object_id)
         form = MappingForm(request.POST or None, upload=upload)
         if upload.status in WAITING and not form.is_valid():
@@ -133,16 +133,7 @@ class OrderImportAdmin(DeskAdmin):
     def remarks_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         remarks = _remarks(self.subject(request, object_id))
         rows = [(each["row"], each["refused"], each["message"]) for each in remarks]
-        return HttpResponse(
-            csv_lines(["row", "refused", "message"], rows),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": 'attachment; filename="rows.csv"'},
-        )
-
-
-def _require_permission(request: HttpRequest) -> None:
-    if not request.user.has_perm(IMPORT):
-        raise PermissionDenied
+        return download("rows.csv", "text/csv", csv_lines(["row", "refused", "message"], rows))
 
 
 def _remarks(upload: OrderImport) -> list[dict[str, Any]]:

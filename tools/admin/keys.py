@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern
@@ -13,6 +12,7 @@ from tools import keys
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import Operation, staff
 from tools.admin.paging import Tab
+from tools.admin.views import bound, require
 from tools.models import ApiKey, Scope
 
 REVOKE = Operation(
@@ -62,9 +62,8 @@ class ApiKeyAdmin(DeskAdmin):
         return redirect(self.url_name("changelist"))
 
     def create_view(self, request: HttpRequest) -> HttpResponse:
-        if not request.user.has_perm("tools.add_apikey"):
-            raise PermissionDenied
-        form = KeyForm(request.POST if request.method == "POST" else None, label_suffix="")
+        require(request, "tools.add_apikey")
+        form = bound(KeyForm, request)
         secret = None
         if form.is_valid():
             # No redirect follows: to outlive one, the secret would have to be stored.

@@ -3,7 +3,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,6 +14,7 @@ from tools.admin.lists import FilterForm
 from tools.admin.operations import staff
 from tools.admin.paging import Tab, whole_number
 from tools.admin.refund_form import NewRefundForm
+from tools.admin.views import require
 from tools.errors import NotFound, ShopError
 from tools.models import Order, OrderStatus, Ticket
 from tools.models.orders import order_key
@@ -54,8 +54,7 @@ class OrderAdmin(DeskAdmin):
 
     def refund_view(self, request: HttpRequest, object_id: str) -> HttpResponse:
         """Price what the form asks for. Only the button that carries that price starts it."""
-        if not request.user.has_perm("tools.add_refund"):
-            raise PermissionDenied
+        require(request, "tools.add_refund")
         order = self.subject(request, object_id)
         ticket, form = _ticket(request, order), NewRefundForm(request.POST, order=order)
         preview = None

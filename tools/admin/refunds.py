@@ -6,7 +6,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -21,6 +20,7 @@ from tools.admin.lists import FilterForm
 from tools.admin.operations import staff
 from tools.admin.paging import Tab, uuid_starting
 from tools.admin.refund_operations import OPERATIONS, PAY
+from tools.admin.views import require
 from tools.decisions import Decision
 from tools.models import Discrepancy, Order, ReasonCode, Refund, RefundStatus
 from tools.models.orders import order_key
@@ -112,8 +112,7 @@ class RefundAdmin(DeskAdmin):
         ]
 
     def export_view(self, request: HttpRequest) -> HttpResponseBase:
-        if not request.user.has_perm(PAY):
-            raise PermissionDenied
+        require(request, PAY)
         form = PeriodForm(request.POST)
         if form.is_valid():
             return export_ledger(actor=staff(request), **form.cleaned_data)

@@ -79,6 +79,9 @@ class Shop(models.Model):
     def day_of(self, moment: datetime) -> date:
         return moment.astimezone(self.zone).date()
 
+    def start_of(self, day: date) -> datetime:
+        return datetime.combine(day, time.min, self.zone)
+
 
 @Prepared
 def _live() -> models.QuerySet[Shop]:

@@ -1,4 +1,4 @@
-from datetime import date, datetime, time
+from datetime import date
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -17,7 +17,6 @@ class Command(ShopCommand):
     def handle(self, *, since: date | None, **options: Any) -> None:
         refunds = Refund.objects.all()
         if since:
-            start = datetime.combine(since, time.min, Shop.live().zone)
-            refunds = refunds.filter(created_at__gte=start)
+            refunds = refunds.filter(created_at__gte=Shop.live().start_of(since))
         for line in ledger_csv(refunds):
             self.stdout.write(line, ending="")

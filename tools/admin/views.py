@@ -1,4 +1,4 @@
-"""What the pages of this app share."""
+"""What the admin's own views share: a permission check, a form's round trip and a download."""
 
 from collections.abc import Callable, Iterable
 from typing import Any
