@@ -11,8 +11,8 @@ from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
 from conversations.engines.base import Situation
-from conversations.grounding.numerals import spell_in_digits
 from conversations.models import Role
+from conversations.numerals import spell_in_digits
 from conversations.understanding.currencies import is_foreign
 from conversations.understanding.parts import wanted_part
 from tools.errors import NotFound

@@ -4,14 +4,14 @@ from django.urls import include, path
 from django.views.i18n import set_language
 
 from conversations import widget
-from shopagent_site import first_run, pages
+from shopagent_site import errors, first_run, pages
 from shopagent_site.monitoring.views import MetricsView
 from shopagent_site.openapi import views as openapi
 
-handler400 = pages.bad_request
-handler403 = pages.forbidden
-handler404 = pages.not_found
-handler500 = pages.server_error
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error
 
 urlpatterns = [
     path("", pages.home),

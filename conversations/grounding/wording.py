@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import TypeVar
 
 from conversations.grounding.citations import cited_ids, without_citations
-from conversations.grounding.numerals import spell_in_digits
+from conversations.numerals import spell_in_digits
 
 Meaning = TypeVar("Meaning")
 

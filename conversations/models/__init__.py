@@ -3,7 +3,7 @@ from conversations.models.daily_figures import DailyFigures
 from conversations.models.guests import GuestCode
 from conversations.models.intent_examples import IntentExample
 from conversations.models.releases import Release, Rollout, RolloutKind
-from conversations.models.replies import ReplyWording, UnansweredQuestion
+from conversations.models.replies import ReplyWording
 from conversations.models.sessions import Session
 from conversations.models.turns import (
     Action,
@@ -17,6 +17,7 @@ from conversations.models.turns import (
     Turn,
     TurnStatus,
 )
+from conversations.models.unanswered import UnansweredQuestion
 from conversations.models.usage import TokenCount
 from conversations.models.widget import WidgetSettings
 

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from conversations.grounding.numerals import spell_in_digits
+from conversations.numerals import spell_in_digits
 from policies.text import normalise
 
 DOLLARS = {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD"}

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from conversations.grounding.numerals import spell_in_digits
+from conversations.numerals import spell_in_digits
 from conversations.understanding.currencies import with_decimal_points
 from conversations.understanding.terms import Terms, kinds_of, read_terms
 from tools.models.orders import order_key

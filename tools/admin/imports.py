@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.db.models.fields.json import KT
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
@@ -12,14 +12,13 @@ from django.views.decorators.http import require_POST, require_safe
 
 from tools import uploads
 from tools.admin.desk import DeskAdmin
-from tools.admin.lists import ListAdmin
 from tools.admin.mapping import LABELS, MappingForm
 from tools.admin.operations import Operation, staff, while_in
 from tools.admin.paging import Tab
 from tools.admin.views import download, require
 from tools.connectors.spreadsheets.tables import require_size
 from tools.errors import ShopError
-from tools.models import ImportStatus, InboundDelivery, InboundStatus, Order, OrderImport
+from tools.models import ImportStatus, Order, OrderImport
 from tools.models.imports import WAITING
 from tools.safe_csv import csv_lines
 
@@ -142,29 +141,3 @@ def _remarks(upload: OrderImport) -> list[dict[str, Any]]:
         for kind in ("errors", "warnings")
         for remark in upload.summary.get(kind, [])
     ]
-
-
-@admin.register(InboundDelivery)
-class InboundDeliveryAdmin(ListAdmin):
-    tabs = [
-        Tab(
-            "all",
-            _("All"),
-            ["-received_at"],
-            empty=_("Shopify and WooCommerce have sent nothing in the last 30 days."),
-        ),
-        Tab(
-            "refused",
-            _("Refused"),
-            ["-received_at"],
-            empty=_("No webhook was refused."),
-            where=Q(status=InboundStatus.FAILED),
-            is_queue=True,
-        ),
-    ]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def get_urls(self) -> list[URLPattern]:
-        return [self.list_route()]

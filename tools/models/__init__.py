@@ -1,16 +1,9 @@
 from tools.models.audit import Actor, ActorKind, AuditEntry
 from tools.models.erasures import Erasure
-from tools.models.imports import (
-    ColumnMapping,
-    ImportFile,
-    ImportStatus,
-    InboundDelivery,
-    InboundStatus,
-    OrderImport,
-    Platform,
-)
+from tools.models.imports import ColumnMapping, ImportFile, ImportStatus, OrderImport
+from tools.models.inbound import InboundDelivery, InboundStatus, Platform
 from tools.models.keys import ApiKey, Scope
-from tools.models.orders import Order, OrderStatus, StockItem
+from tools.models.orders import Order, OrderStatus
 from tools.models.outbox import OutboundEvent, OutboundStatus
 from tools.models.payouts import Discrepancy, DiscrepancyKind, Payout, PayoutStatus
 from tools.models.photos import Photo
@@ -23,6 +16,7 @@ from tools.models.proposals import (
 )
 from tools.models.refunds import ReasonCode, Refund, RefundStatus
 from tools.models.shops import Mode, Shop, ShopOwned
+from tools.models.stock import StockItem
 from tools.models.tickets import Ticket, TicketStatus, Urgency
 
 __all__ = [

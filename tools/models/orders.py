@@ -111,17 +111,3 @@ class Order(ShopOwned):
         """What can still be refunded. Below zero if the shop's own changes overdrew the order."""
         paid = 0 if self.status == OrderStatus.UNPAID else self.total
         return paid - self.refunded_outside - self.reserved
-
-
-class StockItem(ShopOwned):
-    sku = models.CharField(_("SKU"), max_length=200)
-    title = models.CharField(_("title"), max_length=500)
-    quantity = models.PositiveIntegerField(_("quantity"))
-
-    class Meta:
-        verbose_name = _("stock item")
-        verbose_name_plural = _("stock")
-        constraints = [models.UniqueConstraint(fields=["sku", "shop"], name="one_item_per_sku")]
-
-    def __str__(self) -> str:
-        return self.title
