@@ -16,7 +16,7 @@ from tools.models import ChangeStatus, Order, OrderChange, OrderStatus, Shop
 from tools.models.orders import order_key
 from tools.order_data import AMOUNT_COLUMNS, OrderData, OrderReport
 from tools.privacy.keeping_out import ErasedBuyers
-from tools.refunds import hold_for_reported_refund, recheck_refunds
+from tools.refunds import hold_for_reported_refund, hold_for_stated_refund, recheck_refunds
 from tools.shops import lock_shop
 
 MAX_NUMBER_LENGTH = 64
@@ -56,6 +56,8 @@ class Stored:
     warnings: tuple[str, ...] = ()
     # The shop reports money paid back that we had not heard of, and that is not certainly ours.
     refund_reported: bool = False
+    # The same by API, which leaves our refunds out of its figure.
+    refund_stated: bool = False
 
 
 def checked_key(order_id: str) -> str:
@@ -114,6 +116,8 @@ def _store(shop: Shop, batch: Sequence[Record | Refused]) -> list[Stored | Refus
             settle_changes(each.order)
         if each.refund_reported:
             hold_for_reported_refund(each.order)
+        elif each.refund_stated:
+            hold_for_stated_refund(each.order)
         recheck_refunds(each.order)
     return results
 
@@ -207,6 +211,7 @@ def _update(order: Order, record: Record, columns: dict[str, Any], erased: Erase
         changed=(*changed, *recounted),
         warnings=warnings,
         refund_reported=risen and "reported_refunds" in changed,
+        refund_stated=risen and "refunded_stated" in changed,
     )
 
 

@@ -133,6 +133,7 @@ def _start(refund: Refund) -> Payout | None:
             amount=refund.amount,
             currency=refund.currency,
             payment_reference=refund.order.payment_reference,
+            refunded_outside=refund.order.refunded_outside,
             created_at=now,
             next_check_at=now + LEASE,
         )
@@ -165,7 +166,7 @@ def _reason_not_to_resend(payout: Payout) -> str | None:
         return "Not sent again while the shop is read-only."
     if refund.amount > ledger.coverable(refund):
         return "Not sent again, because the order no longer covers it."
-    if refund.order.refunded_presumed:
+    if refund.order.refunded_presumed or refund.order.refunded_outside > payout.refunded_outside:
         return "Not sent again, because the shop reports a refund that may be this one."
     return None
 

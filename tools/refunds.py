@@ -119,11 +119,23 @@ def lapse_unsent_returns(shop: Shop) -> None:
 
 def hold_for_reported_refund(order: Order) -> None:
     """The shop has paid something back on a locked order, perhaps what we were about to pay."""
-    if not order.reserved:
-        return
-    granted = order.refunds.filter(status__in=[*BEFORE_PAYING, RefundStatus.FAILED])
-    for refund in granted.exclude(status=RefundStatus.IN_REVIEW):
+    for refund in _granted_and_unsent(order):
         ledger.move(refund, RefundStatus.IN_REVIEW, action="reported", actor=SYSTEM)
+
+
+def hold_for_stated_refund(order: Order) -> None:
+    """The same for a refund that is surely the shop's own, and may be for the same goods.
+
+    What the order no longer covers goes on waiting, since it is held when it falls due.
+    """
+    for refund in _granted_and_unsent(order):
+        if refund.amount <= ledger.coverable(refund):
+            ledger.move(refund, RefundStatus.IN_REVIEW, action="reported", actor=SYSTEM)
+
+
+def _granted_and_unsent(order: Order) -> list[Refund]:
+    unsent = order.refunds.filter(status__in=[*BEFORE_PAYING, RefundStatus.FAILED])
+    return list(unsent.exclude(status=RefundStatus.IN_REVIEW)) if order.reserved else []
 
 
 def recheck_refunds(order: Order) -> None:

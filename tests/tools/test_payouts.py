@@ -1,12 +1,19 @@
 import pytest
 
-from tests.factories import STAFF, days_ago, make_approved_refund, make_order, status_of
+from tests.factories import (
+    STAFF,
+    days_ago,
+    make_approved_refund,
+    make_order,
+    make_refund,
+    status_of,
+)
 from tests.workers import run_queued_tasks
 from tools.connectors.gateway import Report
 from tools.discrepancies import resolve_discrepancy
 from tools.errors import Conflict
 from tools.payouts import record_report
-from tools.refunds import reject_refund
+from tools.refunds import approve_refund, reject_refund
 from tools.settlement import ask_gateway, mark_failed, mark_paid, retry_payout
 from tools.shops import set_mode
 from tools.tasks import reconcile
@@ -141,6 +148,19 @@ def test_a_payout_is_not_resent_once_the_shop_has_refunded_the_order_itself(gate
     later()
     assert gateway.payments == []
     assert {found.kind for found in refund.discrepancies.all()} == {"overdrawn", "unsettled"}
+
+
+@pytest.mark.parametrize(("refunded_before", "payments"), [("0.00", 0), ("40.00", 1)])
+def test_nor_once_the_shop_has_refunded_a_part_since(gateway, later, refunded_before, payments):
+    gateway.script.extend(["never_arrives"] * 2)
+    make_order(refunded=refunded_before)
+    approve_refund(refund=make_refund(reason_code="other", amount="40.00"), actor=STAFF)
+    run_queued_tasks()
+
+    make_order(refunded="40.00")
+    later()
+
+    assert len(gateway.payments) == payments
 
 
 def test_a_payout_is_not_sent_through_another_gateway(gateway, later, settings):

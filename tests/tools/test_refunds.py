@@ -142,6 +142,22 @@ def test_ours_is_held_when_the_shop_refunds_while_we_await_the_goods():
     assert status_of(refund) == "approved"
 
 
+@pytest.mark.parametrize("goods_are_back", [False, True])
+def test_ours_is_held_when_the_shop_refunds_a_part_that_may_be_the_same(goods_are_back):
+    lines = [line("A", "60"), line("B", "40")]
+    make_order(lines=lines)
+    refund = make_refund(items=[{"sku": "B", "quantity": 1}])
+    if goods_are_back:
+        receive_goods(refund=refund, actor=STAFF)
+
+    make_order(lines=lines, refunded="40.00")
+    assert status_of(refund) == "in_review"
+
+    approve_refund(refund=refund, actor=STAFF)
+    make_order(lines=lines, refunded="40.00", note="Sent again.")
+    assert status_of(refund) == ("approved" if goods_are_back else "awaiting_return")
+
+
 @pytest.mark.parametrize("update", [{"total": "10.00"}, {"status": "unpaid"}, {"currency": "USD"}])
 def test_an_update_that_overdraws_is_taken_and_holds_what_is_to_pay(update):
     refund = make_approved_refund()

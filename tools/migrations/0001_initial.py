@@ -644,6 +644,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("gateway", models.CharField(max_length=16, verbose_name="gateway")),
+                ("refunded_outside", models.PositiveBigIntegerField(default=0)),
                 ("amount", models.PositiveBigIntegerField(verbose_name="amount")),
                 ("currency", models.CharField(max_length=3, verbose_name="currency")),
                 (

@@ -26,6 +26,8 @@ class Payout(ShopOwned):
     amount = models.PositiveBigIntegerField(_("amount"))
     currency = models.CharField(_("currency"), max_length=3)
     payment_reference = models.CharField(_("payment reference"), max_length=255, blank=True)
+    # The order's figure when this was first sent. If it rises, the shop may have paid this itself.
+    refunded_outside = models.PositiveBigIntegerField(default=0)
     status = models.CharField(
         _("status"), max_length=8, choices=PayoutStatus, default=PayoutStatus.SENDING
     )
