@@ -36,6 +36,20 @@ EXCLUSION = re.compile(
     r"(不|无法)(适用|支持|接受|提供|予|可|能).{0,8}退|final sale|non-?returnable"
     r"|(not|cant|cannot) (be )?(return|take\w* back|(eligible|accept)\w* .{0,12}return)|excluded"
 )
+POSTAGE = r"(for )?(the )?(cost of )?(return )?(postage|shipping)"
+PAYS_POSTAGE = {
+    "shop": re.compile(
+        r"free returns?|returns? (postage |shipping )?(is|are) free"
+        rf"|we (will )?(pay|cover) {POSTAGE}"
+        r"|免费退货|[运邮]费.{0,3}(商家|卖家|我们|本店)承担|(商家|卖家|我们|本店)承担.{0,4}[运邮]费"
+    ),
+    "buyer": re.compile(
+        rf"(you|buyer|customer)s? (will )?(pays?|covers?|(are|is) responsible) {POSTAGE}"
+        r"|(postage|shipping)( costs?)? (is|are) paid by (you|the buyer|the customer)"
+        r"|[运邮]费.{0,3}(买家|消费者|您)(自行)?承担|(买家|消费者|您)(自行)?承担.{0,4}[运邮]费"
+    ),
+}
+DENIAL = re.compile(r"\b(no|not|dont|never)\b( \w+){0,2} ?$|不.{0,2}$")
 SENTENCE_END = re.compile(r"[。;!?\n]|\. ")
 # "Business days" and 工作日 time the shop's work, not the buyer's window, and do not match.
 PERIOD = re.compile(
@@ -54,17 +68,27 @@ class Clause:
     hit: Hit
     stated_days: list[int]
     rule_days: int | None
+    # It has the return postage paid by the side that the rules spare.
+    other_payer: bool
+
+    @property
+    def other_days(self) -> bool:
+        return self.rule_days is not None and self.rule_days not in self.stated_days
 
     @property
     def disagrees(self) -> bool:
-        return self.rule_days is not None and self.rule_days not in self.stated_days
+        return self.other_days or self.other_payer
 
 
 def find_clause(version: PolicyVersion, topic: Topic, language: str) -> Hit | None:
-    """The passage to cite for a decision, in the buyer's language if the shop has written one."""
+    """The passage to cite for a decision, in the buyer's language if the shop has written one.
+
+    One that disagrees with the rules would explain nothing, so it is never cited.
+    """
     corpus = corpus_of(version)
     for wanted in sorted(QUESTIONS[topic], key=lambda other: other != language):
-        if clause := _find(corpus, version.rules, topic, wanted):
+        clause = _find(corpus, version.rules, topic, wanted)
+        if clause and not clause.disagrees:
             return clause.hit
     return None
 
@@ -91,16 +115,29 @@ def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause |
         days = [] if rule_days is None else _stated_days(passage, topic)
         if days or (rule_days is None and _excludes_goods(passage)):
             hit = corpus.hit(row, round(float(scores[row]), 3))
-            clauses.append(Clause(topic, language, hit, days, rule_days))
+            payers = _postage_payers(passage) if topic == "return_window" else set()
+            other_payer = bool(payers) and rules.postage_payer not in payers
+            clauses.append(Clause(topic, language, hit, days, rule_days, other_payer))
     if rule_days is not None:
         clauses = [each for each in clauses if not _in_passing(each.hit.text)] or clauses
     # Among passages that fit about as well, the one that gives the rule's own figure is meant.
     close = [clause for clause in clauses if clause.hit.score >= 0.75 * clauses[0].hit.score]
-    return min(close, key=lambda clause: clause.disagrees, default=None)
+    return min(close, key=lambda clause: clause.other_days, default=None)
 
 
 def _excludes_goods(passage: Passage) -> bool:
     return bool(EXCLUSION.search(fold_for_search(passage.text_with_heading)))
+
+
+def _postage_payers(passage: Passage) -> set[str]:
+    """Who is said to pay for sending back a change of mind."""
+    return {
+        payer
+        for sentence in SENTENCE_END.split(fold_for_search(passage.text))
+        if not FAULT.search(sentence)
+        for payer, pattern in PAYS_POSTAGE.items()
+        if (said := pattern.search(sentence)) and not DENIAL.search(sentence[: said.start()])
+    }
 
 
 def _in_passing(text: str) -> bool:

@@ -104,6 +104,11 @@ def test_a_text_that_disagrees_with_the_rules_is_pointed_out(db, tmp_path):
     assert "a.md#1 says 30 days, but refunds follow the rule of 7" in run(tmp_path)
 
 
+def test_so_is_one_that_has_the_other_side_pay_the_postage(db, tmp_path):
+    (tmp_path / "a.md").write_text("## Returns\n\nWe offer free returns within 7 days.")
+    assert "the buyer pays it, but a.md#1 says otherwise" in run(tmp_path)
+
+
 def test_a_running_server_cites_a_replaced_document_at_once(shopagent, tmp_path):
     file = tmp_path / "fees.md"
     url = f"{shopagent.start('serve').url}/api/policies/search?q=postage"

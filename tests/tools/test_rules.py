@@ -68,6 +68,28 @@ def test_a_late_request_names_the_deadline_and_the_clause():
     assert (facts["deadline"], facts["clause"]["id"]) == ("2026-03-08", "returns.md#1")
 
 
+@pytest.mark.parametrize("delivered", [1, 10])
+@pytest.mark.parametrize(
+    ("text", "payer", "is_cited"),
+    [
+        ("Return goods within 30 days.", "buyer", False),
+        ("Return goods within 3 days.", "buyer", False),
+        ("签收后三十天内可以无理由退货。", "buyer", False),
+        ("Return goods within 7 days. Returns are free.", "buyer", False),
+        ("Return goods within 7 days. Returns are free.", "shop", True),
+        ("Return goods within 7 days. We do not offer free returns.", "buyer", True),
+        ("Return goods within 7 days. You pay the return postage.", "shop", False),
+        ("Return goods within 7 days. If they are faulty, we pay the postage.", "buyer", True),
+        ("七天内可以无理由退货，运费由商家承担。", "buyer", False),
+        ("七天内可以无理由退货，运费由买家承担。", "buyer", True),
+    ],
+)
+def test_no_decision_cites_a_clause_that_contradicts_it(text, payer, is_cited, delivered):
+    publish(documents={"returns.md": text}, rules=Rules(postage_payer=payer))
+    make_order(delivered_at=days_ago(delivered))
+    assert bool(call_tool("quote_refund", order_id="A1").data["clause"]) is is_cited
+
+
 def test_an_order_is_judged_by_the_version_in_force_when_it_was_placed(time_machine):
     first = publish(documents={"returns.md": RETURNS}, rules=Rules(return_days=30))
     time_machine.move_to(days_ago(-20))

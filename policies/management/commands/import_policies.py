@@ -44,12 +44,17 @@ class Command(BaseCommand):
         else:
             self.stdout.write(f"Published version {version.pk}.")
         for clause in all_clauses(corpus_of(version), version.rules):
-            if clause.disagrees:
+            if clause.other_days:
                 stated = " or ".join(map(str, clause.stated_days))
                 self.stdout.write(
                     f"Check the {clause.topic.replace('_', ' ')}: {clause.hit.id} says {stated} "
                     f"days, but refunds follow the rule of {clause.rule_days}. "
                     "Edit the rules under Policies in the admin."
+                )
+            if clause.other_payer:
+                self.stdout.write(
+                    f"Check the return postage: by the rules the {version.rules.postage_payer} "
+                    f"pays it, but {clause.hit.id} says otherwise."
                 )
 
     def publish(self, documents: dict[str, str]) -> PolicyVersion:
