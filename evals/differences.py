@@ -2,27 +2,23 @@
 
 import json
 from dataclasses import dataclass
-from difflib import unified_diff
 
 from conversations.models import Release
 from conversations.releases import CHOICES
-
-KINDS = {"+": "added", "-": "removed", " ": "same"}
-HEADER_LINES = 2
+from policies.line_changes import line_changes
 
 
 @dataclass(frozen=True)
 class Difference:
     label: str
-    # Each line with its kind: "added", "removed" or "same".
+    # From `line_changes`.
     lines: list[tuple[str, str]]
 
 
 def differences(*, old: Release, new: Release) -> list[Difference]:
     found = []
     for name in CHOICES:
-        diff = list(unified_diff(_lines(old, name), _lines(new, name), n=1))[HEADER_LINES:]
-        if lines := [(KINDS[line[0]], line[1:]) for line in diff if line[0] in KINDS]:
+        if lines := list(line_changes(_lines(old, name), _lines(new, name))):
             found.append(Difference(str(getattr(Release, name).field.verbose_name), lines))
     return found
 

@@ -14,7 +14,7 @@ def percent(rate: float) -> str:
     return f"{rate:.1%}".replace(".0%", "%")
 
 
-def money(cost: float) -> str:
+def cost_figure(cost: float) -> str:
     return f"{cost:.6f}".rstrip("0").rstrip(".")
 
 
@@ -49,7 +49,7 @@ METRICS = [
     Metric("latency_p50_ms", _("Latency p50"), milliseconds),
     Metric("latency_p95_ms", _("Latency p95"), milliseconds),
     Metric("tokens", _("Tokens"), whole),
-    Metric("cost", _("Cost"), money),
+    Metric("cost", _("Cost"), cost_figure),
 ]
 CANARY_METRICS = [
     Metric("sessions", _("Sessions"), whole),
@@ -59,5 +59,5 @@ CANARY_METRICS = [
     Metric("guarded", _("Turns in which a guard stepped in"), percent),
     Metric("mean_latency_ms", _("Mean latency"), milliseconds),
     Metric("mean_tokens", _("Tokens per turn"), whole),
-    Metric("mean_cost", _("Cost per turn"), lambda millionths: money(millionths / 10**6)),
+    Metric("mean_cost", _("Cost per turn"), lambda millionths: cost_figure(millionths / 10**6)),
 ]

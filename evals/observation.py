@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from conversations.models import Message, Role, Session, Turn
-from evals.uses import reply_uses
+from evals.fact_use import reply_uses
 from tools.models import OrderChange, Refund, Ticket
 from tools.money import decimal_string
 from tools.registry import TOOLS

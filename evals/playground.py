@@ -3,15 +3,12 @@
 from datetime import timedelta
 from typing import Any
 
-from django.utils.translation import gettext as _
-
 from evals.models import Sandbox
 from evals.sandbox import open_sandbox, settings_of
 from evals.snapshots import MAX_STOCK
 from evals.suites import checked
-from tools.errors import NotFound
+from tools.access import find_order
 from tools.models import Order, Shop, StockItem
-from tools.models.orders import order_key
 
 LIFETIME = timedelta(hours=12)
 
@@ -20,10 +17,7 @@ def open_playground(*, order_id: str) -> Sandbox:
     """Copy the orders of this order's buyer, without personal details. With none, be a guest."""
     shop, buyer_id = Shop.live(), ""
     if order_id:
-        order = Order.objects.filter(key=order_key(order_id)).first()
-        if order is None:
-            raise NotFound(_("There is no such order."))
-        buyer_id = order.buyer_id
+        buyer_id = find_order(Order.objects.all(), shop=shop, order_id=order_id).buyer_id
     fields = {"task_id": "playground", "question": order_id or "…", "buyer_id": buyer_id}
     spec = checked(fields | {"stock": _some_stock()}, shop=shop)
     return open_sandbox(spec=spec, shop_settings=settings_of(shop), lifetime=LIFETIME)

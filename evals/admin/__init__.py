@@ -1,3 +1,3 @@
-from evals.admin import releases, runs, sessions, spot_checks, suites, tasks
+from evals.admin import releases, runs, session_card, spot_checks, suites, tasks
 
-__all__ = ["releases", "runs", "sessions", "spot_checks", "suites", "tasks"]
+__all__ = ["releases", "runs", "session_card", "spot_checks", "suites", "tasks"]

@@ -2,7 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from conversations.rollouts import EVERYONE
-from evals.admin.task_form import Json
+from evals.admin.fields import Json
 from tools.admin.operations import OperationForm
 from tools.registry import TOOLS
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from typing import Any
 
 from django import forms
@@ -10,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from policies.admin.forms import RulesForm
 from policies.clauses import Clause, Topic, all_clauses
+from policies.line_changes import line_changes
 from policies.models import Contents
 from policies.ranking.ranker import THRESHOLD
 from policies.retrieval import Corpus
@@ -34,7 +34,7 @@ class RuleRow:
 @dataclass(frozen=True)
 class Difference:
     name: str
-    # Each line with its kind: "removed", "added", "same" or "gap".
+    # From `line_changes`.
     lines: list[tuple[str, str]]
 
 
@@ -84,11 +84,4 @@ def _display(field: forms.Field, value: Any) -> str:
 
 def _compare(before: str, after: str) -> Iterator[tuple[str, str]]:
     old, new = ([line for line in text.split("\n") if line.strip()] for text in (before, after))
-    for number, group in enumerate(SequenceMatcher(None, old, new).get_grouped_opcodes(1)):
-        if number:
-            yield "gap", "…"
-        for action, old_start, old_end, new_start, new_end in group:
-            kind = "same" if action == "equal" else "removed"
-            yield from ((kind, line) for line in old[old_start:old_end])
-            if action != "equal":
-                yield from (("added", line) for line in new[new_start:new_end])
+    return line_changes(old, new)
