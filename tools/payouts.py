@@ -54,7 +54,7 @@ def send_payout(refund: Refund) -> Payout | None:
     if not ledger.paid_by_gateway(refund):
         return None
     try:
-        payout = _start(refund)
+        payout = start_payout(refund, gateway=settings.SHOPAGENT_PAYOUT)
     except Conflict:
         return None
     if payout:
@@ -118,7 +118,8 @@ def apply_report(payout: Payout, report: Report, *, actor: Actor, note: str = ""
 
 
 @transaction.atomic
-def _start(refund: Refund) -> Payout | None:
+def start_payout(refund: Refund, *, gateway: str) -> Payout | None:
+    """Store the payout that is about to be sent, unless something holds it back."""
     if lock_shop(refund.shop).mode == Mode.READ_ONLY:
         return None
     with ledger.locked(refund, RefundStatus.APPROVED):
@@ -129,7 +130,7 @@ def _start(refund: Refund) -> Payout | None:
         now = timezone.now()
         return Payout.objects.create(
             refund=refund,
-            gateway=settings.SHOPAGENT_PAYOUT,
+            gateway=gateway,
             amount=refund.amount,
             currency=refund.currency,
             payment_reference=refund.order.payment_reference,

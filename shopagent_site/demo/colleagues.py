@@ -1,13 +1,12 @@
 """What the demo's invented staff did in its past. They leave the storefront's buyers alone."""
 
+import json
 import random
-from datetime import timedelta
+from datetime import UTC, timedelta
 from typing import Any
-from unittest import mock
 
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
-from django.test import override_settings
 
 from conversations import inbox, news
 from conversations.intents import Topic
@@ -17,15 +16,19 @@ from evals import runner, spot_checks
 from evals.models import Suite
 from shopagent_site import roles
 from shopagent_site.demo.files import FOLDER, SUITE_NAME, table
-from tools import changes, payouts, refunds, settlement, uploads
+from shopagent_site.privacy.requests import erase_buyer, export_buyer
+from tools import changes, inbound, payouts, refunds, settlement, uploads
 from tools.connectors.gateway import Report, unknown
 from tools.keys import create_api_key
 from tools.models import (
     Actor,
     ActorKind,
     ChangeStatus,
+    InboundDelivery,
+    Order,
     OrderChange,
     PayoutStatus,
+    Platform,
     Refund,
     RefundStatus,
     Scope,
@@ -42,6 +45,7 @@ ACCOUNTS = {
     "analyst": roles.ANALYST,
 }
 SUPPORT, APPROVER, FINANCE, ANALYST = (Actor(ActorKind.STAFF, name) for name in ACCOUNTS)
+ADMIN = Actor(ActorKind.STAFF, "admin")
 BUYER_PREFIX = "member"
 
 
@@ -85,20 +89,15 @@ def work(shop: Shop, dice: random.Random) -> None:
 
 
 def leave_payout_troubles() -> None:
-    """The demo pays by hand, so a stand-in gateway fails one payout and loses another."""
+    """The demo pays by hand, so one failed payout and one lost one are entered, with no call."""
     reports = [Report(PayoutStatus.FAILED, cause="account_closed"), unknown("timeout")]
     returning = _theirs(Refund).filter(status=RefundStatus.AWAITING_RETURN).order_by("created_at")
     for refund in returning[: len(reports) + 1]:
         refunds.receive_goods(refund=refund, actor=SUPPORT)
     to_pay = _theirs(Refund).filter(status=RefundStatus.APPROVED).order_by("created_at")
     for refund, report in zip(to_pay, reports, strict=False):
-        with (
-            override_settings(SHOPAGENT_PAYOUT="webhook"),
-            mock.patch(payouts.GATEWAYS["webhook"]) as gateway,
-        ):
-            gateway.return_value.pay.return_value = report
-            payout = payouts.send_payout(refund)
-        if payout:
+        if payout := payouts.start_payout(refund, gateway="webhook"):
+            payouts.record_report(payout, report)
             payouts.check_payout(payout)
 
 
@@ -111,10 +110,36 @@ def start_background_work(shop: Shop, release: Release) -> None:
     uploads.upload_orders(file_name="export.csv", data=export.encode(), actor=SYSTEM)
 
 
-def set_up() -> None:
+def make_key_and_example() -> None:
     """A key, whose secret nobody keeps, and a message that the agent has been taught to read."""
     create_api_key(name="warehouse", scopes=[Scope.RETURNS], actor=SYSTEM)
     file_example(text="想找个真人聊聊", topic=Topic.HANDOFF)
+
+
+def receive_order_webhooks(shop: Shop) -> None:
+    """As from WooCommerce: a new order, its shipment, a draft, and one that is refused."""
+    today = shop.now().astimezone(UTC).date()
+    for delivery in table("webhooks")["deliveries"]:
+        times = dict.fromkeys(["date_created_gmt", "date_modified_gmt"], f"{today}T00:00:00")
+        order = table("webhooks")["order"] | times | delivery["changes"]
+        inbound.receive_delivery(
+            platform=Platform.WOOCOMMERCE,
+            topic=delivery["topic"],
+            delivery_id="",
+            body=json.dumps(order).encode(),
+        )
+    for stored in InboundDelivery.objects.order_by("pk"):
+        inbound.process_delivery(stored.pk)
+
+
+def answer_privacy_request() -> None:
+    """A buyer with no refund or ticket asks for their data, and then for its erasure."""
+    members = Order.objects.filter(buyer_id__startswith=BUYER_PREFIX)
+    for model in (Refund, Ticket):
+        members = members.exclude(buyer_id__in=model.objects.values("buyer_id"))
+    if order := members.order_by("number").first():
+        export_buyer(buyer_id=order.buyer_id, actor=ADMIN)
+        erase_buyer(buyer_id=order.buyer_id, actor=ADMIN)
 
 
 def _theirs(model: type[Refund | Ticket]) -> QuerySet[Any]:

@@ -1,14 +1,11 @@
 """The demo's past two weeks: invented buyers talk to the real agent, with the clock set back."""
 
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import date, datetime, timedelta
 from typing import Any
-from unittest import mock
 
+import time_machine
 from django.db import transaction
-from django.utils import timezone
 
 from conversations import daily_figures, memory, news
 from conversations.identity import Sender
@@ -32,19 +29,6 @@ SMALL_GOODS = ("SKILLET", "TEAPOT", "BOWL", "CANDLE", "THROW", "BASKET", "MIRROR
 LAST_SCENES = ("refund", "faulty", "person", "large_refund", "cancel", "person", "refund")
 
 
-class Clock:
-    def __init__(self, now: datetime) -> None:
-        self.now = now
-
-
-@contextmanager
-def _own_clock(shop: Shop) -> Iterator[Clock]:
-    """Safe only before the demo serves: it replaces the clock of the whole process."""
-    clock = Clock(shop.now())
-    with mock.patch.object(timezone, "now", lambda: clock.now):
-        yield clock
-
-
 @transaction.atomic
 def load_history(most_days: int = DAYS) -> None:
     """Play the days that have passed since the demo last did."""
@@ -56,11 +40,14 @@ def load_history(most_days: int = DAYS) -> None:
     days = [day for day in days if not played or _number(day, 0) > played.number]
     if not days:
         return
-    with _own_clock(shop) as clock:
+    # This sets the clock of the whole process, so it is safe only before the demo serves.
+    with time_machine.travel(now, tick=False) as clock:
         for day in days:
             _play_day(shop, day, clock, until=now)
     if not played:
-        colleagues.set_up()
+        colleagues.make_key_and_example()
+        colleagues.receive_order_webhooks(shop)
+        colleagues.answer_privacy_request()
     colleagues.leave_payout_troubles()
     colleagues.start_background_work(shop, _builtin_release())
     theirs = Session.objects.filter(buyer_id__startswith=colleagues.BUYER_PREFIX)
@@ -70,7 +57,7 @@ def load_history(most_days: int = DAYS) -> None:
     daily_figures.count_unsettled_days(shop)
 
 
-def _play_day(shop: Shop, day: date, clock: Clock, *, until: datetime) -> None:
+def _play_day(shop: Shop, day: date, clock: time_machine.Traveller, *, until: datetime) -> None:
     # Seeded by how long ago the day was, so the demo looks the same whenever it is first run.
     dice, scenes = random.Random((shop.day_of(until) - day).days), table("history")["scenes"]
     weights = [scene["weight"] for scene in scenes.values()]
@@ -82,7 +69,9 @@ def _play_day(shop: Shop, day: date, clock: Clock, *, until: datetime) -> None:
         end = until - timedelta(minutes=5)
         start = min(end, max(midnight, end - timedelta(hours=6)))
     for index, name in enumerate(names):
-        clock.now = start + (end - start) * (index + dice.random()) / len(names)
+        moment = start + (end - start) * (index + dice.random()) / len(names)
+        # Given a time in a named zone, time-machine would move the process to that zone.
+        clock.move_to(moment.timestamp())
         if index % 4 == 0 and not (is_today and index > len(names) - len(LAST_SCENES)):
             colleagues.work(shop, dice)
         _play(shop, scenes[name], _number(day, index), clock, dice)
@@ -98,7 +87,11 @@ def _number(day: date, index: int) -> str:
 
 
 def _play(
-    shop: Shop, scene: dict[str, Any], number: str, clock: Clock, dice: random.Random
+    shop: Shop,
+    scene: dict[str, Any],
+    number: str,
+    clock: time_machine.Traveller,
+    dice: random.Random,
 ) -> None:
     who = dice.randrange(BUYERS)
     language = "en" if who % 3 == 0 else "zh"
@@ -116,7 +109,7 @@ def _play(
         request = ChatRequest.model_validate({"session_id": reply.get("session_id"), **message})
         turn = accept_message(shop=shop, sender=sender, request=request)
         reply.update(finish(turn, release=release))
-        clock.now += timedelta(seconds=dice.randint(8, 50))
+        clock.shift(timedelta(seconds=dice.randint(8, 50)))
         return turn.session
 
     for line in dice.choice(scene[language]):

@@ -10,7 +10,7 @@ from evals.models import Suite
 from evals.suites import import_tasks
 from policies.publishing import publish
 from policies.versions import current_version
-from shopagent_site.demo.colleagues import hire
+from shopagent_site.demo.colleagues import ADMIN, hire
 from shopagent_site.demo.files import FOLDER, SUITE_NAME, policies, table
 from shopagent_site.demo.orders import order_data
 from tools.models import Mode, Shop, StockItem
@@ -18,7 +18,6 @@ from tools.models.audit import SYSTEM
 from tools.orders import upsert_order
 from tools.shops import update_shop
 
-ADMIN_NAME = "admin"
 POLICY_AGE = timedelta(days=90)
 
 
@@ -54,7 +53,7 @@ def renew_admin_password() -> str:
     """The account for each role gets the same one."""
     password = secrets.token_urlsafe(12)
     admin, _ = User.objects.update_or_create(
-        username=ADMIN_NAME, defaults={"is_active": True, "is_staff": True, "is_superuser": True}
+        username=ADMIN.name, defaults={"is_active": True, "is_staff": True, "is_superuser": True}
     )
     admin.set_password(password)
     admin.save(update_fields=["password"])

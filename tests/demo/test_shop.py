@@ -22,15 +22,14 @@ def test_it_has_orders_in_every_state_and_none_from_the_future():
     assert not Order.objects.filter(placed_at__gt=timezone.now()).exists()
 
 
-def test_loading_again_later_moves_the_dates_and_duplicates_nothing(monkeypatch):
+def test_loading_again_later_moves_the_dates_and_duplicates_nothing(time_machine):
     def counts():
         return [model.objects.count() for model in (Order, StockItem, PolicyVersion, Refund)]
 
     load_shop()
     make_refund("PW4003", buyer="emma")
     before, delivered_at = counts(), Order.objects.get(number="PW4002").delivered_at
-    later = timezone.now() + timedelta(days=40)
-    monkeypatch.setattr(timezone, "now", lambda: later)
+    time_machine.move_to(timezone.now() + timedelta(days=40))
 
     load_shop()
 

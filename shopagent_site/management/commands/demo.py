@@ -3,9 +3,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from shopagent_site.demo.colleagues import ACCOUNTS
+from shopagent_site.demo.colleagues import ACCOUNTS, ADMIN
 from shopagent_site.demo.history import load_history
-from shopagent_site.demo.loading import ADMIN_NAME, load_shop, load_tasks, renew_admin_password
+from shopagent_site.demo.loading import load_shop, load_tasks, renew_admin_password
 from shopagent_site.serving import serve
 
 
@@ -29,7 +29,7 @@ def _prepare(url: str) -> list[str]:
     return [
         f"Storefront: {url}/demo/",
         f"Admin:      {url}/admin/",
-        f"Username:   {ADMIN_NAME}",
+        f"Username:   {ADMIN.name}",
         f"Password:   {renew_admin_password()}",
         f"The same password opens one account for each role: {', '.join(ACCOUNTS)}.",
     ]
