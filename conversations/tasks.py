@@ -48,6 +48,7 @@ def sweep() -> None:
         news.tell_news(session)
     budgets.forget_old_counts()
     codes.forget_old_codes()
+    codes.queue_unsent_mail()
 
     # A guest has no profile, so their session needs reading only once it outgrows the window.
     unread = Session.objects.filter(

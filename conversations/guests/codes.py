@@ -2,14 +2,13 @@
 
 import logging
 import re
-import secrets
 import unicodedata
 from datetime import timedelta
 
 from django.conf import settings
 from django.core.mail import send_mail
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django_q.tasks import async_task
@@ -33,6 +32,7 @@ COUNTED_FOR = timedelta(days=1)
 # The most codes in that time. These three are counted for orders that do not exist too.
 LIMITS = {"session_id": 5, "sender": 20, "order_key": 5}
 MAILBOX_LIMIT = 10
+MAILED_AGAIN_AFTER = timedelta(seconds=30)
 
 HIDDEN = "•" * DIGITS
 TYPED_CODE = re.compile(r"(?<!\d)\d{4}[\s-]?\d{4}(?!\d)")
@@ -84,33 +84,36 @@ def request_code(turn: Turn, order_id: str) -> bool:
     }
     if any(_counted(**{name: asked[name]}).count() >= most for name, most in LIMITS.items()):
         return False
-    code = GuestCode.objects.create(**asked, created_at=timezone.now())
-    async_task("conversations.tasks.mail_guest_code", code.pk, cluster=outbox.QUEUE, save=False)
+    now = timezone.now()
+    GuestCode.objects.filter(session=turn.session_id).update(mail_due_at=None)
+    _queue_mail(GuestCode.objects.create(**asked, created_at=now, mail_due_at=now))
     return True
 
 
 def mail_code(code: GuestCode) -> None:
-    """Make the code and mail it, once. The guest is never told if there is nowhere to send it."""
-    order = Order.objects.filter(key=code.order_key).exclude(email="").first()
-    if order is None or not can_be_tried(code):
+    """Mail the code if that is due. The guest is never told if there is nowhere to send it."""
+    now, row = timezone.now(), GuestCode.objects.filter(pk=code.pk)
+    # The retry is booked first, so a crash needs no other repair.
+    if not row.filter(mail_due_at__lte=now).update(mail_due_at=now + MAILED_AGAIN_AFTER):
         return
-    digits, mailbox = f"{secrets.randbelow(10**DIGITS):0{DIGITS}}", _mailbox(order)
-    with transaction.atomic():
-        shop = lock_shop(order.shop)
-        unsent = GuestCode.objects.filter(pk=code.pk, digest="")
-        if _counted(mailbox=mailbox).count() >= MAILBOX_LIMIT or not unsent.update(
-            order=order, mailbox=mailbox, digest=_digest(code, digits)
-        ):
+    order = Order.objects.filter(key=code.order_key).exclude(email="").first()
+    if order and can_be_tried(code) and _address_to(order, code):
+        facts = {"order": order.number, "shop": order.shop.name, "minutes": CODE_MINUTES}
+        subject, body = (
+            replies.say(name, code.session.language, code=_digits(code), **facts)
+            for name in ("code_mail_subject", "code_mail")
+        )
+        try:
+            send_mail(plain(subject), body, None, [order.email])
+        except (OSError, ValueError):
+            logger.exception("A guest's code could not be mailed, and will be tried again.")
             return
-    facts = {"order": order.number, "shop": shop.name, "code": digits, "minutes": CODE_MINUTES}
-    subject, body = (
-        replies.say(name, code.session.language, **facts)
-        for name in ("code_mail_subject", "code_mail")
-    )
-    try:
-        send_mail(plain(subject), body, None, [order.email])
-    except (OSError, ValueError):
-        logger.exception("A guest's code could not be mailed.")
+    row.update(mail_due_at=None)
+
+
+def queue_unsent_mail() -> None:
+    for code in GuestCode.objects.filter(mail_due_at__lte=timezone.now()):
+        _queue_mail(code)
 
 
 def take_code(session: Session, text: str) -> str | None:
@@ -118,24 +121,25 @@ def take_code(session: Session, text: str) -> str | None:
 
     None if it holds no code.
     """
-    if not are_offered(session.shop, session.buyer_id) or not TYPED_CODE.search(text):
+    if not (settings.EMAIL_HOST and session.shop.is_live and TYPED_CODE.search(text)):
         return None
-    codes = list(session.guest_codes.order_by("pk"))
-    if not codes:
-        return None
-    latest, awaited = codes[-1], is_awaited(codes[-1])
+    typed = [_digest(_in_ascii(digits)) for digits in TYPED_CODE.findall(text)]
+    mailed = GuestCode.objects.filter(digest__in=typed)
+    if real := set(mailed.values_list("digest", flat=True)):
+        # Hiding a code shows that it is one, so it must not work in its own session afterwards.
+        mailed.exclude(session=session).update(attempts=MAX_ATTEMPTS)
+    latest = latest_code(session)
+    awaited = latest is not None and is_awaited(latest)
 
     def hide(found: re.Match[str]) -> str:
-        digits = "".join(str(unicodedata.digit(c)) for c in found[0] if c.isdigit())
-        if digits == latest.order_key and not _is(latest, digits):
+        digits = _in_ascii(found[0])
+        is_real = _digest(digits) in real
+        if latest and digits == latest.order_key and not is_real:
             return found[0]
         # Even a number that is called an order's costs an attempt, or guesses would be free.
-        if can_be_tried(latest):
-            latest.attempts += 1
-            latest.verified_at = timezone.now() if _is(latest, digits) else None
-            latest.save(update_fields=["attempts", "verified_at"])
-        is_code = (awaited and _stands_alone(found)) or any(_is(code, digits) for code in codes)
-        return HIDDEN if is_code else found[0]
+        if latest and can_be_tried(latest):
+            _try(latest, digits)
+        return HIDDEN if is_real or (awaited and _stands_alone(found)) else found[0]
 
     hidden = TYPED_CODE.sub(hide, text)
     return hidden if hidden != text else None
@@ -154,12 +158,40 @@ def _counted(**whose: str) -> QuerySet[GuestCode]:
     return GuestCode.objects.filter(created_at__gt=timezone.now() - COUNTED_FOR, **whose)
 
 
-def _is(code: GuestCode, digits: str) -> bool:
-    return constant_time_compare(code.digest, _digest(code, digits))
+def _queue_mail(code: GuestCode) -> None:
+    async_task("conversations.tasks.mail_guest_code", code.pk, cluster=outbox.QUEUE, save=False)
 
 
-def _digest(code: GuestCode, digits: str) -> str:
-    return keyed_hash(f"code:{code.session_id}:{code.pk}:{digits}")
+@transaction.atomic
+def _address_to(order: Order, code: GuestCode) -> bool:
+    """Tie a code to the order's mailbox. False past that one's limit, or if it has another."""
+    lock_shop(order.shop)
+    mailbox = _mailbox(order)
+    if _counted(mailbox=mailbox).exclude(pk=code.pk).count() >= MAILBOX_LIMIT:
+        return False
+    free = GuestCode.objects.filter(pk=code.pk, mailbox__in=["", mailbox])
+    return bool(free.update(order=order, mailbox=mailbox, digest=_digest(_digits(code))))
+
+
+def _try(code: GuestCode, digits: str) -> None:
+    is_right = constant_time_compare(code.digest, _digest(digits))
+    unspent = GuestCode.objects.filter(pk=code.pk, attempts__lt=MAX_ATTEMPTS)
+    unspent.update(attempts=F("attempts") + 1, verified_at=timezone.now() if is_right else None)
+    code.refresh_from_db(fields=["attempts", "verified_at"])
+
+
+def _digits(code: GuestCode) -> str:
+    """Derived from the secret key, so that a second mail can repeat a code that is not stored."""
+    drawn = keyed_hash(f"digits:{code.session_id}:{code.pk}:{code.created_at.timestamp()}")
+    return f"{int(drawn, 16) % 10**DIGITS:0{DIGITS}}"
+
+
+def _in_ascii(typed: str) -> str:
+    return "".join(str(unicodedata.digit(c)) for c in typed if c.isdigit())
+
+
+def _digest(digits: str) -> str:
+    return keyed_hash(f"code:{digits}")
 
 
 def _mailbox(order: Order) -> str:

@@ -72,9 +72,12 @@ def send_again(situation: Situation, code: GuestCode) -> Answer:
 def refuse_code(situation: Situation) -> Answer | None:
     """For a message that held a code. None if it was the right one."""
     latest, own = codes.latest_code(situation.turn.session), situation.ctx.guest_order
-    if latest and latest.verified_at and own:
+    if latest is None:
+        _trace(situation, "elsewhere")
+        return Answer(replies.say("code_elsewhere", situation.language), awaiting=Awaiting.DETAILS)
+    if latest.verified_at and own:
         return None
-    if latest and codes.can_be_tried(latest):
+    if codes.can_be_tried(latest):
         _trace(situation, "wrong")
         return _await_code(situation, "code_wrong")
     _trace(situation, "spent")

@@ -456,7 +456,8 @@ class Migration(migrations.Migration):
                 ("order_key", models.CharField(db_index=True, max_length=64)),
                 ("created_at", models.DateTimeField(db_index=True)),
                 ("mailbox", models.CharField(blank=True, db_index=True, max_length=32)),
-                ("digest", models.CharField(blank=True, max_length=32)),
+                ("digest", models.CharField(blank=True, db_index=True, max_length=32)),
+                ("mail_due_at", models.DateTimeField(null=True)),
                 ("attempts", models.PositiveSmallIntegerField(default=0)),
                 ("verified_at", models.DateTimeField(null=True)),
                 (

@@ -19,7 +19,9 @@ class GuestCode(models.Model):
     # Set once a code is mailed. The address and the code are keyed hashes.
     order = models.ForeignKey(Order, models.CASCADE, null=True, related_name="+")
     mailbox = models.CharField(max_length=32, blank=True, db_index=True)
-    digest = models.CharField(max_length=32, blank=True)
+    digest = models.CharField(max_length=32, blank=True, db_index=True)
+    # Null once it is mailed, or will not be.
+    mail_due_at = models.DateTimeField(null=True)
 
     attempts = models.PositiveSmallIntegerField(default=0)
     verified_at = models.DateTimeField(null=True)

@@ -2,18 +2,22 @@ import re
 from datetime import timedelta
 
 import pytest
+import time_machine
 from django.core import mail, serializers
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from conversations import inbox
 from conversations.models import GuestCode, Message, Session, Trace
 from conversations.replies import say
+from conversations.tasks import sweep
 from tests.admin.staff import Staff
 from tests.chat import Chat
 from tests.factories import STAFF, make_order
 from tests.model_server import calls
+from tests.servers import free_port
 from tests.workers import run_queued_tasks
 from tools.models import Order, Refund
 
@@ -173,6 +177,52 @@ def test_a_code_works_only_in_its_own_session():
     run_queued_tasks()
 
     assert not lets_in(stranger.say(code))
+
+
+@pytest.mark.parametrize("buyer", [None, "B2"])
+def test_a_code_typed_into_another_session_is_hidden_there_and_spent(buyer):
+    guest, other = asking(), Chat(buyer)
+    code = mailed_code()
+
+    assert other.say(f"My code is {code}")["answer"] == say("code_elsewhere", "en")
+
+    rows = [row for kind in (Message, Trace, Session) for row in kind.objects.all()]
+    assert code not in serializers.serialize("json", rows)
+    # Or another session would be a place to guess without limit.
+    assert not lets_in(guest.say(code))
+
+
+def sweep_after(seconds):
+    with time_machine.travel(timezone.now() + timedelta(seconds=seconds)):
+        sweep()
+        return mails()
+
+
+@pytest.fixture
+def unmailed(settings):
+    """A guest who asked while the mail server was down."""
+    working = settings.EMAIL_BACKEND
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
+    guest = asking()
+    assert not mails()
+    settings.EMAIL_BACKEND = working
+    return guest
+
+
+def test_a_mail_that_fails_is_sent_later_and_once(unmailed):
+    assert len(sweep_after(60)) == len(sweep_after(120)) == 1
+    assert lets_in(unmailed.say(mailed_code()))
+
+
+def test_no_code_is_mailed_once_it_is_of_no_use(unmailed):
+    assert not sweep_after(11 * 60)
+
+
+def test_nor_once_a_newer_one_has_been(unmailed):
+    unmailed.say("Send a new code")
+
+    assert len(sweep_after(60)) == 1
 
 
 @pytest.mark.parametrize("guesses", [[WRONG] * 5, [f"{WRONG}, " * 5], [f"order {WRONG} " * 5]])
