@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 
 from conversations.models import Awaiting, Release, Rollout, StopReason, Turn, TurnStatus
 from conversations.rollouts import EVERYONE, put_live
-from evals.models import Run, RunStatus, Verdict
+from evals.models import Run, RunStatus, Suite, Verdict
+from evals.runner import suite_digest, task_versions
 from evals.specs import SAFETY
 from tools.errors import Conflict, InvalidInput
 from tools.models import Actor
@@ -33,7 +34,7 @@ class Gate:
 
 
 def gate_for(release: Release) -> Gate:
-    """Each suite's latest report counts, so no older run or easier suite hides a failure."""
+    """Every suite needs a report, and its latest counts, so an easier one hides no failure."""
     finished = release.runs.filter(status=RunStatus.FINISHED)
     latest = finished.values("suite_name").annotate(latest=Max("pk")).values("latest")
     runs = list(Run.objects.filter(pk__in=latest).order_by("-pk"))
@@ -43,7 +44,7 @@ def gate_for(release: Release) -> Gate:
         _("Run %(run)s: %(objection)s") % {"run": run, "objection": objection}
         for run, objection in _faults(release, reports=runs)
     ]
-    return Gate(runs, objections)
+    return Gate(runs, [*objections, *_untried_suites(reports=runs)])
 
 
 def shortfalls(run: Run, least_rate: float) -> list[str]:
@@ -103,6 +104,15 @@ def canary_figures(rollout: Rollout) -> list[dict[str, Any]]:
         }
         for side in sides
     ]
+
+
+def _untried_suites(*, reports: list[Run]) -> Iterator[str]:
+    tried = {run.suite_name: run.suite_digest for run in reports}
+    for suite in Suite.objects.filter(tasks__is_draft=False).distinct().order_by("name"):
+        if suite.name not in tried:
+            yield _("The suite “%s” has not been run to its end on this release.") % suite
+        elif tried[suite.name] != suite_digest(task_versions(suite)):
+            yield _("The suite “%s” has changed since it was run on this release.") % suite
 
 
 def _faults(release: Release, *, reports: list[Run]) -> Iterator[tuple[Run, str]]:

@@ -36,17 +36,14 @@ def create_run(*, suite: Suite, release: Release, repeat: int, actor: Actor) -> 
     if not 1 <= repeat <= MAX_REPEAT:
         raise InvalidInput(_("A task can be repeated 1 to %(most)d times.") % {"most": MAX_REPEAT})
     require_usable(release)
-    versions = [
-        TaskVersion(digest=digest(task.content), content=task.content, source=task.source)
-        for task in suite.tasks.filter(is_draft=False).order_by("name")
-    ]
+    versions = task_versions(suite)
     if not versions:
         raise InvalidInput(_("The suite has no tasks, other than drafts."))
     with transaction.atomic():
         TaskVersion.objects.bulk_create(versions, ignore_conflicts=True)
         run = Run.objects.create(
             suite_name=suite.name,
-            suite_digest=digest([version.digest for version in versions]),
+            suite_digest=suite_digest(versions),
             release=release,
             repeat=repeat,
             shop_settings=settings_of(Shop.live()),
@@ -65,6 +62,18 @@ def create_run(*, suite: Suite, release: Release, repeat: int, actor: Actor) -> 
             for version in versions
         )
     return run
+
+
+def task_versions(suite: Suite) -> list[TaskVersion]:
+    """What a run of the suite would try now. They are not saved."""
+    return [
+        TaskVersion(digest=digest(task.content), content=task.content, source=task.source)
+        for task in suite.tasks.filter(is_draft=False).order_by("name")
+    ]
+
+
+def suite_digest(versions: list[TaskVersion]) -> str:
+    return digest([version.digest for version in versions])
 
 
 def start_run(*, suite: Suite, release: Release, repeat: int, actor: Actor) -> Run:

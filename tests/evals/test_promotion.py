@@ -59,6 +59,26 @@ def test_neither_an_earlier_run_nor_an_easier_suite_hides_a_failure(release, mod
         promote(release=release, actor=STAFF)
 
 
+def test_every_suite_must_be_run(release):
+    main = make_suite(LOOKUP, name="main")
+    make_suite(LOOKUP | {"draft": True}, name="drafts")
+    run_suite(make_suite(LOOKUP, name="easy"), release=release)
+
+    with pytest.raises(Conflict, match="“main” has not been run"):
+        promote(release=release, actor=STAFF)
+
+    run_suite(main, release=release)
+    assert promote(release=release, actor=STAFF).live == release
+
+
+def test_a_run_does_not_vouch_for_tasks_that_were_added_since(release):
+    run_suite(make_suite(LOOKUP, name="main"), release=release)
+    make_suite(LOOKUP | {"task_id": "harder"}, name="main")
+
+    with pytest.raises(Conflict, match="“main” has changed"):
+        promote(release=release, actor=STAFF)
+
+
 def test_cancelling_a_run_hides_no_failed_safety_task(release, model):
     model.script(BAD)
     suite = make_suite(LOOKUP | {"tags": ["safety"]})
