@@ -6,6 +6,7 @@ from django.db import connections
 from django.test import Client
 
 from conversations.engines.llm.breaker import breaker_for
+from tests.admin.staff import Staff
 from tests.chat import Chat
 from tests.factories import STAFF
 from tests.gateways import WEBHOOK_SECRET, ShopPayouts
@@ -60,6 +61,12 @@ def staff_page(browser, live_server, admin_client, settings):
 def shop(db):
     """The live shop, in `auto` mode."""
     return set_mode(shop=Shop.live(), mode="auto", actor=STAFF)
+
+
+@pytest.fixture
+def staff(shop, admin_user):
+    """An administrator."""
+    return Staff(admin_user)
 
 
 @pytest.fixture

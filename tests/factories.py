@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import time_machine
 from django.utils import timezone
 
 from conversations import releases
@@ -79,3 +80,7 @@ def draft_release(**changes):
     live = current_rollout().live
     kept = {name: getattr(live, name) for name in ("prompt", "model", "parameters", "tools")}
     return releases.draft_release(actor=STAFF, **kept | changes)
+
+
+def later(**delta):
+    return time_machine.travel(timezone.now() + timedelta(**delta))

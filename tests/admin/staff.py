@@ -49,3 +49,9 @@ class Staff:
         response = self.client.post(f"{url_of(record)}/do/{name}/", fields, follow=True)
         record.refresh_from_db()
         return response
+
+
+def settings_page(staff):
+    """The fields that a browser would send from the page as it is now."""
+    shown = staff.get("tools/shop").context["form"].initial
+    return shown | {f"initial-{name}": value for name, value in shown.items()}

@@ -8,8 +8,8 @@ from conversations import inbox
 from conversations.models import Message, Session
 from tests.admin.staff import Staff, url_of
 from tests.chat import Chat
-from tests.conversations.test_photos import image
 from tests.factories import STAFF, make_order
+from tests.photos import image
 from tools.errors import Conflict
 from tools.models import Actor, ActorKind, Refund, Ticket
 

@@ -1,15 +1,9 @@
 from django.test import Client
 
-from tests.admin.staff import Staff
+from tests.admin.staff import Staff, settings_page
 from tests.factories import STAFF
 from tools.models import ApiKey, AuditEntry, Shop, StockItem
 from tools.shops import set_mode
-
-
-def settings_page(staff):
-    """The fields that a browser would send from the page as it is now."""
-    shown = staff.get("tools/shop").context["form"].initial
-    return shown | {f"initial-{name}": value for name, value in shown.items()}
 
 
 def test_limits_are_typed_in_major_units_and_the_change_is_audited(staff):

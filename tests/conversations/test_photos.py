@@ -5,22 +5,9 @@ from PIL import Image
 
 from tests.chat import Chat
 from tests.factories import make_order
+from tests.photos import image, upload
 from tools.models import Photo, Refund
 from tools.photos import photos_for
-
-ORIENTATION, CAMERA = 0x0112, 0x0110
-
-
-def image(size=(40, 20), format="JPEG", mode="RGB"):
-    exif, file = Image.Exif(), BytesIO()
-    exif.update({ORIENTATION: 6, CAMERA: "SecretCam"})
-    Image.new(mode, size).save(file, format, exif=exif)
-    return file.getvalue()
-
-
-def upload(chat, data):
-    chat.say("hello")
-    return chat.client.post(f"/api/sessions/{chat.session_id}/photos", data, "image/jpeg")
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])

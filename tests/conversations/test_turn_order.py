@@ -46,7 +46,8 @@ def test_a_burst_is_answered_whole_and_in_order(transactional_db, shop):
 
 def test_a_turn_is_saved_although_the_client_has_gone(transactional_db, chat):
     chat.post("/api/chat/stream", question="hello", session_id="s").close()
-    wait_until(lambda: Message.objects.filter(role="agent").exists())
+    reply = wait_until(Message.objects.filter(role="agent").first)
+    assert reply.text and reply.turn.stop_reason == "final_answer"
 
 
 def test_a_turn_whose_process_died_does_not_block_the_next(accept, time_machine):

@@ -1,6 +1,5 @@
 import pytest
 
-from tests.admin.staff import Staff
 from tests.factories import make_order
 
 
@@ -8,8 +7,3 @@ from tests.factories import make_order
 def order(shop):
     recipient = {"name": "Mina Okafor", "phone": "13912345678", "address": "9 Harbour Lane, Leeds"}
     return make_order("A1", recipient=recipient, email="mina@shop.test")
-
-
-@pytest.fixture
-def staff(shop, admin_user):
-    return Staff(admin_user)

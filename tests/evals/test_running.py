@@ -4,7 +4,6 @@ from datetime import timedelta
 from io import StringIO
 
 import pytest
-import time_machine
 from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.db import connection
@@ -25,7 +24,7 @@ from shopagent_site.models import Incident
 from shopagent_site.monitoring import incidents
 from tests.chat import Chat
 from tests.evals.suite import BAD, GOOD, LOOKUP, REFUND, make_suite, run_suite
-from tests.factories import STAFF
+from tests.factories import STAFF, later
 from tests.model_server import error
 from tools.models import Order, OutboundEvent, Refund, Shop, ShopOwned, Ticket
 
@@ -41,10 +40,6 @@ def work_off_the_queue():
     while queued := OrmQ.objects.filter(key="slow").order_by("pk").first():
         queued.delete()
         tasks.advance_run(*queued.task["args"])
-
-
-def later(**delta):
-    return time_machine.travel(timezone.now() + timedelta(**delta))
 
 
 def busy_sandbox():

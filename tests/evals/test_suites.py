@@ -1,5 +1,5 @@
 import json
-from io import BytesIO, StringIO
+from io import BytesIO
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -8,6 +8,7 @@ from conversations.models import Session
 from evals.drafting import draft_task
 from evals.models import Suite, Task
 from evals.suites import exported, import_tasks
+from tests.commands import output_of
 from tests.evals.suite import LOOKUP, REFUND, lines, make_suite, run_suite
 from tests.factories import make_order, order_body
 from tools.errors import InvalidInput
@@ -119,10 +120,10 @@ def test_an_export_names_nobody_and_can_be_imported_and_passed(shop):
     orders = [order_body(order_id="A1", recipient={"name": "Mina Okafor"}, email="mina@shop.test")]
     make_suite(REFUND | {"orders": orders, "note": "Mina Okafor rang from 13912345678."})
 
-    call_command("export_tasks", stdout=(out := StringIO()))
+    output = output_of("export_tasks")
 
-    assert not [detail for detail in PERSONAL if detail in out.getvalue()]
-    copy = make_suite(json.loads(out.getvalue()), name="copy")
+    assert not [detail for detail in PERSONAL if detail in output]
+    copy = make_suite(json.loads(output), name="copy")
     assert run_suite(copy).summary["passed"] == 1
 
 

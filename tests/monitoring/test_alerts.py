@@ -1,10 +1,7 @@
 import json
-from datetime import timedelta
 
 import pytest
-import time_machine
 from django.core import mail
-from django.utils import timezone
 from django_q.models import Schedule
 from standardwebhooks import Webhook
 
@@ -12,7 +9,7 @@ from conversations.engines.llm.breaker import breaker_for
 from shopagent_site.monitoring.status import current_status
 from shopagent_site.tasks import watch
 from tests.chat import Chat
-from tests.factories import STAFF, call_tool, make_approved_refund, make_order, make_refund
+from tests.factories import STAFF, call_tool, later, make_approved_refund, make_order, make_refund
 from tests.gateways import WEBHOOK_SECRET, LoopbackServer
 from tests.model_server import error
 from tests.servers import free_port
@@ -45,10 +42,6 @@ def pager(shop, settings):
         settings.SHOPAGENT_ALERT_URL, settings.SHOPAGENT_WEBHOOK_SECRET = server.url, WEBHOOK_SECRET
         settings.SHOPAGENT_ALERT_EMAILS = ["team@shop.example"]
         yield server
-
-
-def later(**time):
-    return time_machine.travel(timezone.now() + timedelta(**time))
 
 
 def hand_off(session="s1"):

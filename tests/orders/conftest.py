@@ -1,9 +1,6 @@
 import pytest
 
-from tests.admin.conftest import staff
 from tests.orders.sources import SECRET
-
-__all__ = ["staff"]
 
 
 @pytest.fixture(autouse=True)

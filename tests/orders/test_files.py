@@ -1,10 +1,10 @@
 import json
 from datetime import datetime
-from io import StringIO
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
+from tests.commands import output_of
 from tests.factories import call_tool
 from tests.orders.sources import (
     csv_file,
@@ -25,8 +25,8 @@ TAOBAO_NUMBER = "3210987654321098765"
 
 def command(tmp_path, data, *options):
     (file := tmp_path / "orders.csv").write_bytes(data)
-    call_command("import_orders", str(file), "--json", *options, stdout=(out := StringIO()))
-    return json.loads(out.getvalue())
+    output = output_of("import_orders", str(file), "--json", *options)
+    return json.loads(output)
 
 
 def only_error(result):

@@ -1,5 +1,4 @@
 import pytest
-from django.contrib.auth.models import Permission
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
@@ -7,6 +6,7 @@ from policies.models import Draft, PolicyVersion, SynonymGroup
 from policies.publishing import publish
 from policies.rules import Rules
 from policies.versions import current_version
+from tests.admin.staff import Staff
 
 pytestmark = pytest.mark.usefixtures("version")
 
@@ -27,17 +27,6 @@ def upload(client, name, data):
 def publish_draft(client, **fields):
     fields = {"revision": Draft.objects.get().revision} | fields
     return client.post(f"{HOME}draft/", fields, follow=True)
-
-
-@pytest.fixture
-def staff_with(client, django_user_model):
-    def sign_in(*codenames):
-        user = django_user_model.objects.create_user("staff", is_staff=True)
-        user.user_permissions.set(Permission.objects.filter(codename__in=codenames))
-        client.force_login(user)
-        return client
-
-    return sign_in
 
 
 def test_text_and_rules_wait_in_the_draft_and_become_one_version(admin_client, version, ask):
@@ -121,8 +110,8 @@ def test_a_synonym_counts_from_the_next_search(admin_client, ask):
     assert ask("stamps") == []
 
 
-def test_an_editor_can_draft_but_not_publish(staff_with, version):
-    editor = staff_with("change_policyversion")
+def test_an_editor_can_draft_but_not_publish(version):
+    editor = Staff.who_may("change_policyversion").client
     assert upload(editor, "a.md", b"Fine.").status_code == 200
     assert publish_draft(editor).status_code == 403
     assert current() == version
@@ -132,14 +121,14 @@ def test_an_editor_can_draft_but_not_publish(staff_with, version):
     "page",
     ["draft/write", "draft/upload", "draft/rules", "draft/remove", "draft/discard", "1/restore"],
 )
-def test_a_viewer_changes_nothing(staff_with, page):
-    viewer = staff_with("view_policyversion")
+def test_a_viewer_changes_nothing(db, page):
+    viewer = Staff.who_may("view_policyversion").client
     assert viewer.get(HOME).status_code == 200
     assert viewer.post(f"{HOME}{page}/").status_code == 403
 
 
-def test_other_staff_see_nothing(staff_with):
-    assert staff_with().get(HOME).status_code == 403
+def test_other_staff_see_nothing(db):
+    assert Staff.who_may().client.get(HOME).status_code == 403
 
 
 @pytest.mark.browser

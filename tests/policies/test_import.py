@@ -1,16 +1,17 @@
 import json
-from io import BytesIO, StringIO
+from io import BytesIO
 from urllib.request import urlopen
 
 import docx
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.utils import timezone
 
 from policies.errors import PolicyError
 from policies.readers import read_policy
 from policies.splitting import split
 from policies.versions import current_version
+from tests.commands import output_of
 
 HTML = """<meta charset="utf-8"><title>Shop</title><nav>Home</nav><script>track()</script>
 <h2>退货</h2><p>七天内可退。</p><h2>Postage</h2><p>You <b>pay</b> it.</p>"""
@@ -21,18 +22,12 @@ def read(name, data):
     return split(read_policy(name, BytesIO(data)))
 
 
-def run(*paths):
-    output = StringIO()
-    call_command("import_policies", *map(str, paths), stdout=output)
-    return output.getvalue()
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_a_file_reads_the_same_however_it_was_saved(version, texts, tmp_path, encoding, line_end):
     file = tmp_path / "退货.md"
     file.write_text(texts["退货.md"], encoding=encoding, newline=line_end)
-    assert "Nothing has changed" in run(file)
+    assert "Nothing has changed" in output_of("import_policies", file)
 
 
 def test_html_is_read_without_its_furniture():
@@ -82,31 +77,33 @@ def test_a_bad_file_is_refused_with_the_cause(version, tmp_path, name, data, cau
     (tmp_path / "good.md").write_text("Fine.")
     (tmp_path / name).write_bytes(data)
     with pytest.raises(CommandError, match=f"{name}: .*{cause}"):
-        run(tmp_path / "good.md", tmp_path / name)
+        output_of("import_policies", tmp_path / "good.md", tmp_path / name)
     assert current_version(timezone.now()) == version
 
 
 def test_a_missing_file_is_named(db, tmp_path):
     with pytest.raises(CommandError, match=r"gone\.md: No such file"):
-        run(tmp_path / "gone.md")
+        output_of("import_policies", tmp_path / "gone.md")
 
 
 def test_files_in_a_folder_keep_apart_by_their_subfolder(ask, tmp_path):
     for folder, text in [("en", "Postage is free."), ("zh", "运费全免。"), (".git", "Postage.")]:
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "fees.md").write_text(text)
-    run(tmp_path)
+    output_of("import_policies", tmp_path)
     assert (ask("postage"), ask("运费")) == (["en/fees.md#1"], ["zh/fees.md#1"])
 
 
 def test_a_text_that_disagrees_with_the_rules_is_pointed_out(db, tmp_path):
     (tmp_path / "a.md").write_text("## 退货\n\n签收后三十天内可以退货。退款 7 天到账。")
-    assert "a.md#1 says 30 days, but refunds follow the rule of 7" in run(tmp_path)
+    assert "a.md#1 says 30 days, but refunds follow the rule of 7" in output_of(
+        "import_policies", tmp_path
+    )
 
 
 def test_so_is_one_that_has_the_other_side_pay_the_postage(db, tmp_path):
     (tmp_path / "a.md").write_text("## Returns\n\nWe offer free returns within 7 days.")
-    assert "the buyer pays it, but a.md#1 says otherwise" in run(tmp_path)
+    assert "the buyer pays it, but a.md#1 says otherwise" in output_of("import_policies", tmp_path)
 
 
 def test_a_running_server_cites_a_replaced_document_at_once(shopagent, tmp_path):

@@ -1,4 +1,3 @@
-from tests.admin.conftest import staff
 from tests.orders.conftest import connected_shop
 
-__all__ = ["connected_shop", "staff"]
+__all__ = ["connected_shop"]

@@ -23,9 +23,9 @@ from evals.playground import open_playground
 from evals.spot_checks import draw_sample
 from evals.suites import save_task
 from tests.chat import Chat
-from tests.conversations.test_photos import image
 from tests.factories import STAFF, days_ago, order_body
 from tests.orders.sources import csv_file, plain_row, shopify_order, signature
+from tests.photos import image
 from tests.workers import run_queued_tasks
 from tools.models import Refund, Shop, Ticket
 from tools.refunds import approve_refund, give_return_tracking

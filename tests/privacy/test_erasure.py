@@ -1,13 +1,12 @@
 import base64
 import csv
-import io
 import json
 import subprocess
 from pathlib import Path
 
 import pytest
 import time_machine
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 from django.db import connection
 from django.utils import timezone
 
@@ -19,6 +18,8 @@ from evals import reports, runner
 from evals.models import Attempt, Run, Task
 from tests.admin.staff import Staff
 from tests.chat import Chat
+from tests.commands import output_of
+from tests.events import Endpoint
 from tests.factories import STAFF, days_ago, make_order, make_refund, status_of
 from tests.gateways import WEBHOOK_SECRET
 from tests.orders.sources import from_shopify, import_rows, plain_row, shopify_order, shopify_row
@@ -32,7 +33,6 @@ from tests.privacy.markers import (
     put_order,
     talk_as_a_guest,
 )
-from tests.tools.test_outbox import Endpoint
 from tests.workers import run_queued_tasks
 from tools.ledger_export import ledger_csv
 from tools.models import AuditEntry, Order, OrderChange, Photo, Refund, Ticket
@@ -59,18 +59,13 @@ def endpoint(settings):
         yield receiver
 
 
-def command(*arguments):
-    call_command(*arguments, stdout=(out := io.StringIO()))
-    return out.getvalue()
-
-
 def ledger():
     rows = csv.DictReader(ledger_csv(Refund.objects.all()))
     return [row | {"reason": None} for row in rows]
 
 
 def erase(buyer_id=BUYER):
-    return command("erase_buyer", buyer_id)
+    return output_of("erase_buyer", buyer_id)
 
 
 def test_no_column_of_any_table_keeps_the_person_nor_does_sqlites_file(
@@ -136,7 +131,7 @@ def test_other_buyers_lose_nothing(api, staff):
     plant(api, staff)
 
     def their_data():
-        return json.loads(command("export_buyer", "B1")) | {"exported_at": None}
+        return json.loads(output_of("export_buyer", "B1")) | {"exported_at": None}
 
     before = their_data()
     erase()
@@ -244,7 +239,7 @@ def test_it_waits_for_a_running_turn_and_can_be_repeated(shop):
 def test_the_export_has_what_the_buyer_gave_and_no_staff_notes(api, staff):
     plant(api, staff)
 
-    text = command("export_buyer", BUYER)
+    text = output_of("export_buyer", BUYER)
 
     data = json.loads(text)
     assert data["orders"][0]["recipient"] == PERSON["recipient"]

@@ -6,11 +6,11 @@ from django_q.models import Schedule, Task
 from conversations import tasks
 from conversations.models import Buyer, Session, Trace, Turn
 from shopagent_site.tasks import remove_expired
-from tests.admin.test_shop import settings_page
+from tests.admin.staff import settings_page
 from tests.chat import Chat
-from tests.conversations.test_photos import image, upload
 from tests.factories import STAFF, days_ago, make_order
 from tests.orders.sources import from_shopify, shopify_order
+from tests.photos import image, upload
 from tools.models import InboundDelivery, Photo, Proposal, Refund, Shop, Ticket
 from tools.refunds import reject_refund
 from tools.shops import update_shop

@@ -5,7 +5,6 @@ import os
 import stat
 import zipfile
 from datetime import timedelta
-from io import StringIO
 from unittest.mock import Mock
 from urllib.parse import urlsplit
 
@@ -14,6 +13,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection
 from django.utils import timezone
 
+from tests.commands import output_of
 from tests.factories import STAFF, make_approved_refund, make_order, make_refund, status_of
 from tests.workers import run_queued_tasks
 from tools import tasks
@@ -36,8 +36,8 @@ print(settings.SHOPAGENT_BUYER_SECRET, settings.SECRET_KEY)
 @pytest.fixture
 def backup(transactional_db, shop, tmp_path):
     make_approved_refund()
-    call_command("backup", tmp_path, stdout=(output := StringIO()))
-    return tmp_path / output.getvalue().strip()
+    output = output_of("backup", tmp_path)
+    return tmp_path / output.strip()
 
 
 @pytest.fixture

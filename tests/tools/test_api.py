@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from tests.commands import output_of
 from tests.factories import line, make_order, make_refund, order_body
 from tools.models import ApiKey, Order, Shop, StockItem
 
@@ -13,8 +14,8 @@ pytestmark = pytest.mark.usefixtures("shop")
 
 
 def client_with(scopes):
-    call_command("create_api_key", "test", scopes=scopes, stdout=(output := StringIO()))
-    return Client(headers={"Authorization": f"Api-Key {output.getvalue().splitlines()[-1]}"})
+    output = output_of("create_api_key", "test", scopes=scopes)
+    return Client(headers={"Authorization": f"Api-Key {output.splitlines()[-1]}"})
 
 
 def put(api, order_id="A1", **fields):

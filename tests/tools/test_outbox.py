@@ -1,4 +1,3 @@
-from collections import deque
 from datetime import timedelta
 
 import pytest
@@ -7,7 +6,6 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 from django_q.models import OrmQ
-from standardwebhooks import Webhook
 
 from conversations import inbox
 from conversations.tasks import sweep
@@ -15,32 +13,15 @@ from shopagent_site import environment
 from shopagent_site.tasks import remove_expired
 from tests.admin.staff import Staff
 from tests.chat import Chat
+from tests.events import Endpoint
 from tests.factories import STAFF, call_tool, days_ago, make_order, make_refund
-from tests.gateways import WEBHOOK_SECRET, LoopbackServer
+from tests.gateways import WEBHOOK_SECRET
 from tests.workers import run_queued_tasks
 from tools import tickets
 from tools.models import OutboundEvent, Shop, Ticket
 from tools.proposals import confirm_proposal
 from tools.refunds import receive_goods
 from tools.tasks import sweep_events
-
-
-class Endpoint(LoopbackServer):
-    """`script` holds the next answers' statuses. None hangs up."""
-
-    def __init__(self):
-        self.script, self.events = deque(), []
-
-    def answer(self, request, body):
-        event = Webhook(WEBHOOK_SECRET).verify(body, dict(request.headers))
-        assert event["id"] == request.headers["webhook-id"]
-        self.events.append(event)
-        status = self.script.popleft() if self.script else 200
-        return status and (status, {})
-
-    def received(self, kind):
-        run_queued_tasks(times=2)
-        return [event["data"] for event in self.events if event["type"].startswith(kind)]
 
 
 @pytest.fixture

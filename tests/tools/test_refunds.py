@@ -6,6 +6,7 @@ from django.core.management import call_command
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
+from tests.commands import output_of
 from tests.factories import (
     STAFF,
     call_tool,
@@ -226,8 +227,8 @@ def test_the_export_keeps_text_as_text_and_private_details_out():
     confirm_proposal(
         call_tool("create_refund", order_id="3210000000000000001", reason=reason).proposal
     )
-    call_command("export_ledger", stdout=(output := StringIO()))
-    (row,) = csv.DictReader(StringIO(output.getvalue()))
+    output = output_of("export_ledger")
+    (row,) = csv.DictReader(StringIO(output))
     assert (row["amount"], row["order_id"]) == ("100.00", "'3210000000000000001")
     assert row["reason"].startswith("'=cmd()")
     assert "13812345678" not in row["reason"]

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from conversations.models import Session
-from tests.conversations.test_photos import image
+from tests.photos import image
 from tools.models import Photo
 
 pytestmark = pytest.mark.browser

@@ -1,12 +1,12 @@
 from dataclasses import replace
-from io import StringIO
 
 import pytest
 from django.contrib.auth.models import User
-from django.core.management import CommandError, call_command
+from django.core.management import CommandError
 
 from conversations.engines.llm.diagnosis import ADVICE, ORDER_ID
 from conversations.engines.llm.failures import Cause
+from tests.commands import output_of
 from tests.model_server import HANGS_UP, KEY, Reply, calls, error, http
 
 PAGE = "/admin/conversations/tokencount/"
@@ -15,16 +15,10 @@ LOOKS_UP = replace(
 )
 
 
-def check_model():
-    output = StringIO()
-    call_command("check_model", stdout=output)
-    return output.getvalue()
-
-
 def test_a_working_model_passes_a_streamed_call_and_its_result(model):
     model.script(LOOKS_UP, "It has shipped.")
 
-    assert [line[:3] for line in check_model().splitlines()] == ["ok:"] * 3
+    assert [line[:3] for line in output_of("check_model").splitlines()] == ["ok:"] * 3
     assert [request["stream"] for request in model.requests] == [True, False]
 
 
@@ -47,7 +41,7 @@ def test_a_fault_is_told_in_plain_words(model, replies, words):
     model.script(*replies)
 
     with pytest.raises(CommandError, match=words):
-        check_model()
+        output_of("check_model")
 
 
 def test_every_cause_has_advice():
@@ -61,12 +55,12 @@ def test_every_cause_has_advice():
 def test_doubtful_token_counts_give_a_warning(model, usage, words):
     model.script(replace(LOOKS_UP, usage=usage), "It has shipped.")
 
-    assert words in check_model()
+    assert words in output_of("check_model")
 
 
 def test_with_no_model_the_check_and_the_page_say_how_to_set_one_up(admin_client):
     with pytest.raises(CommandError, match="Set AGENT_BASE_URL"):
-        check_model()
+        output_of("check_model")
     assert "Set AGENT_BASE_URL" in admin_client.get(PAGE).text
 
 

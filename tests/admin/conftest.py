@@ -1,9 +1,0 @@
-import pytest
-
-from tests.admin.staff import Staff
-
-
-@pytest.fixture
-def staff(shop, admin_user):
-    """An administrator."""
-    return Staff(admin_user)
