@@ -1,16 +1,13 @@
-"""The gate between a draft and the buyers, and how a canary fares behind it."""
+"""The gate between a draft and the buyers."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from django.conf import settings
-from django.db.models import Avg, Count, F, Max, Q
-from django.utils import timezone
+from django.db.models import Max
 from django.utils.translation import gettext as _
 
-from conversations.models import Awaiting, Release, Rollout, StopReason, Turn, TurnStatus
+from conversations.models import Release, Rollout
 from conversations.rollouts import EVERYONE, put_live
 from evals.models import Run, RunStatus, Suite, Verdict
 from evals.runner import suite_digest, task_versions
@@ -19,7 +16,6 @@ from tools.errors import Conflict, InvalidInput
 from tools.models import Actor
 
 NAMED_TASKS = 5
-CANARY_WINDOW = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -72,38 +68,6 @@ def override(*, release: Release, actor: Actor, reason: str, percent: int = EVER
     return put_live(
         release=release, actor=actor, percent=percent, report=report, reason=reason, overridden=True
     )
-
-
-def canary_figures(rollout: Rollout) -> list[dict[str, Any]]:
-    """The live release's turns and the canary's, in the sessions that could have met either."""
-    began = datetime.fromtimestamp(rollout.shares[0][0], UTC)
-    since = max(began, timezone.now() - CANARY_WINDOW)
-    turns = Turn.objects.filter(
-        received_at__gte=since, session__created_at__gte=since, status=TurnStatus.DONE
-    )
-    answered = Q(stop_reason__in=[StopReason.FINAL_ANSWER, StopReason.WITH_STAFF])
-    sides = [
-        turns.filter(release=release).aggregate(
-            sessions=Count("session", distinct=True),
-            turns=Count("pk"),
-            troubled=Count("pk", filter=~answered),
-            guarded=Count("pk", filter=Q(guards__gt="")),
-            handed_off=Count("session", distinct=True, filter=Q(awaiting=Awaiting.STAFF)),
-            mean_latency_ms=Avg("latency_ms"),
-            mean_tokens=Avg(F("prompt_tokens") + F("completion_tokens")),
-            mean_cost=Avg("cost"),
-        )
-        for release in (rollout.live, rollout.canary)
-    ]
-    wholes = {"troubled": "turns", "guarded": "turns", "handed_off": "sessions"}
-    return [
-        side
-        | {
-            name: side[name] / side[whole] if side[whole] else None
-            for name, whole in wholes.items()
-        }
-        for side in sides
-    ]
 
 
 def _untried_suites(*, reports: list[Run]) -> Iterator[str]:

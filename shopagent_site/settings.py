@@ -9,7 +9,7 @@ from django.http.request import split_domain_port
 from django.utils.translation import gettext_lazy as _
 
 from shopagent_site import environment as env
-from shopagent_site import mail
+from shopagent_site import mail_settings
 from shopagent_site.secrets import stored_secret
 
 BASE_DIR = Path(__file__).resolve().parent.parent
@@ -61,11 +61,11 @@ SHOPAGENT_TOOLS = env.text("SHOPAGENT_TOOLS").removesuffix(".py")
 # Mail. Without a server `EMAIL_HOST` is empty, and nothing is sent.
 
 EMAIL_HOST, EMAIL_PORT, EMAIL_HOST_USER, EMAIL_HOST_PASSWORD, EMAIL_USE_TLS, EMAIL_USE_SSL = (
-    mail.smtp_server()
+    mail_settings.smtp_server()
 )
 EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_HOST else 'dummy'}.EmailBackend"
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = mail.sender()
+DEFAULT_FROM_EMAIL = mail_settings.sender()
 
 # Orders from a platform
 
@@ -75,7 +75,7 @@ SHOPAGENT_WOOCOMMERCE_SECRET = env.text("SHOPAGENT_WOOCOMMERCE_SECRET")
 
 # Alerts
 
-SHOPAGENT_ALERT_EMAILS = mail.recipients("SHOPAGENT_ALERT_EMAILS")
+SHOPAGENT_ALERT_EMAILS = mail_settings.recipients("SHOPAGENT_ALERT_EMAILS")
 SHOPAGENT_ALERT_URL = env.webhook_url("SHOPAGENT_ALERT_URL")
 SHOPAGENT_ALERT_REVIEW_HOURS = env.number("SHOPAGENT_ALERT_REVIEW_HOURS", 24.0, least=0, most=8760)
 

@@ -3,7 +3,6 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import get_language
 from pydantic import BaseModel
 from rest_framework.exceptions import NotAuthenticated
 from rest_framework.request import Request
@@ -13,6 +12,7 @@ from conversations.api.access import BuyerView
 from conversations.attachments import attach_photo
 from conversations.bodies import message_body
 from conversations.intake import SessionId
+from tools.locales import active_language
 from tools.models import Photo, Shop
 from tools.photos import photo_response
 
@@ -41,7 +41,7 @@ class PhotoUploadView(SignedInView):
             shop=shop,
             buyer_id=self.buyer_id,
             session_id=PhotoAddress(session_id=session_id).session_id,
-            language=(get_language() or "en")[:2],
+            language=active_language(),
             file=request.stream or BytesIO(),
         )
         return Response(message_body(message, shop), status=201)

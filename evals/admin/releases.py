@@ -18,6 +18,7 @@ from conversations.releases import CHOICES, draft_release, require_usable
 from conversations.rollouts import current_rollout, roll_back
 from evals import promotion
 from evals.admin import release_forms
+from evals.canary import canary_figures
 from evals.differences import differences
 from evals.metrics import CANARY_METRICS, percent
 from evals.models import Sandbox
@@ -122,7 +123,7 @@ class ReleaseAdmin(DeskAdmin):
             "leaving": leaving,
             "rollback": may_roll_back and ROLL_BACK.control(leaving),
             "stamp": self.stamp(leaving),
-            "sides": now.canary and promotion.canary_figures(now),
+            "sides": now.canary and canary_figures(now),
             "metrics": CANARY_METRICS,
             "history": history[:HISTORY_LENGTH],
         }

@@ -10,7 +10,6 @@ from babel.dates import format_skeleton
 from babel.numbers import format_compact_decimal
 from django.db.models import Case, Sum, When
 from django.http import HttpRequest
-from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from conversations.daily_figures import DAY, Figures, Outcome, figures_for
@@ -19,6 +18,7 @@ from conversations.models import Rating
 from conversations.timeline import GUARDS
 from tools import money
 from tools.charts import Chart, Series
+from tools.locales import active_locale
 from tools.models import Refund, RefundStatus, Shop
 
 # The days in each period, and in each of its bars.
@@ -46,7 +46,7 @@ class Period:
         today = shop.day_of(shop.now())
         twice = [today - ago * DAY for ago in reversed(range(2 * length))]
         figures = figures_for(shop, twice)
-        self.shop, self.locale = shop, to_locale(get_language() or "en")
+        self.shop, self.locale = shop, active_locale()
         step = PERIODS[length]
         # Each part is a day or a week.
         self.parts = [

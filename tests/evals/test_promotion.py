@@ -2,7 +2,8 @@ import pytest
 
 from conversations.rollouts import current_rollout
 from evals import runner
-from evals.promotion import canary_figures, override, promote
+from evals.canary import canary_figures
+from evals.promotion import override, promote
 from tests.admin.staff import Staff
 from tests.chat import Chat
 from tests.evals.suite import BAD, GOOD, LOOKUP, make_suite, run_suite

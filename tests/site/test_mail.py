@@ -1,7 +1,7 @@
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
-from shopagent_site import mail
+from shopagent_site import mail_settings
 
 
 @pytest.mark.parametrize(
@@ -15,7 +15,7 @@ from shopagent_site import mail
 def test_one_url_describes_the_server(monkeypatch, url, server):
     monkeypatch.setenv("SHOPAGENT_SMTP_URL", url)
 
-    assert mail.smtp_server() == server
+    assert mail_settings.smtp_server() == server
 
 
 @pytest.mark.parametrize("url", ["mx.example", "smtp://a:hunter2@mx:port", "smtp://a:1/hunter2@mx"])
@@ -23,7 +23,7 @@ def test_a_bad_url_is_refused_without_its_password(monkeypatch, url):
     monkeypatch.setenv("SHOPAGENT_SMTP_URL", url)
 
     with pytest.raises(ImproperlyConfigured, match="SHOPAGENT_SMTP_URL must look like") as refusal:
-        mail.smtp_server()
+        mail_settings.smtp_server()
 
     assert "hunter2" not in str(refusal.value)
 
@@ -32,4 +32,4 @@ def test_the_demo_has_no_mail_server(monkeypatch):
     monkeypatch.setenv("SHOPAGENT_SMTP_URL", "smtps://mx.example")
     monkeypatch.setenv("SHOPAGENT_DEMO", "1")
 
-    assert not mail.smtp_server().host
+    assert not mail_settings.smtp_server().host

@@ -1,11 +1,11 @@
 from typing import Any
 
 from django import forms
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from tools.admin.operations import amount_field
 from tools.decisions import RefundRequest, WantedItem
+from tools.locales import active_language
 from tools.models import Order, ReasonCode
 from tools.quotes import goods_left
 
@@ -55,7 +55,7 @@ class NewRefundForm(forms.Form):
 
     def request(self) -> RefundRequest:
         chosen = {name: self.cleaned_data[name] for name in self.base_fields}
-        return RefundRequest(items=self._items(), language=(get_language() or "en")[:2], **chosen)
+        return RefundRequest(items=self._items(), language=active_language(), **chosen)
 
     def _items(self) -> list[WantedItem]:
         return [

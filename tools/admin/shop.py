@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern
 from django.utils.dates import WEEKDAYS
-from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
@@ -18,6 +17,7 @@ from tools import money
 from tools.admin.desk import DeskAdmin
 from tools.admin.operations import amount_field, staff
 from tools.errors import InvalidInput
+from tools.locales import active_locale
 from tools.models import Mode, Shop
 from tools.shops import LIMITS, set_mode, update_shop
 
@@ -42,7 +42,7 @@ def may_switch(request: HttpRequest, mode: str) -> bool:
 def currencies() -> list[tuple[str, str]]:
     territories = get_global("territory_currencies")
     in_use = {code for territory in territories for code in get_territory_currencies(territory)}
-    locale = to_locale(get_language() or "en")
+    locale = active_locale()
     return [(code, f"{code} · {get_currency_name(code, locale=locale)}") for code in sorted(in_use)]
 
 

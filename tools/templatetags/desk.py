@@ -12,22 +12,18 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.http import urlencode
-from django.utils.translation import get_language, to_locale
 from django.utils.translation import gettext as _
 
 from tools import money
 from tools.charts import Chart
 from tools.labels import ACTIONS, TONES
+from tools.locales import active_locale
 from tools.masking import mask_text
 from tools.models import AuditEntry, Order, OrderStatus
 
 register = template.Library()
 
 NOTHING = "—"
-
-
-def _locale() -> str:
-    return to_locale(get_language() or "en")
 
 
 def _part(context: Context, name: str, **values: Any) -> str:
@@ -126,7 +122,7 @@ def panels(context: Context, record: Model) -> str:
 
 @register.filter(name="money")
 def money_filter(minor: int, currency: str) -> str:
-    return money.display(minor, currency, _locale())
+    return money.display(minor, currency, active_locale())
 
 
 @register.filter
@@ -137,7 +133,7 @@ def when(moment: datetime | str | None) -> str:
         datetime.fromisoformat(moment) if isinstance(moment, str) else moment
     )
     skeleton = "MMMd" if local.year == timezone.localdate().year else "yMMMd"
-    day = format_skeleton(skeleton, local, tzinfo=local.tzinfo, locale=_locale())
+    day = format_skeleton(skeleton, local, tzinfo=local.tzinfo, locale=active_locale())
     exact = local.isoformat(" ", "seconds")
     return format_html('<time title="{}">{} {}</time>', exact, day, f"{local:%H:%M}")
 
@@ -145,7 +141,7 @@ def when(moment: datetime | str | None) -> str:
 @register.filter
 def waited(since: datetime) -> str:
     waiting = timezone.now() - since
-    text = format_timedelta(waiting, granularity="minute", threshold=1, locale=_locale())
+    text = format_timedelta(waiting, granularity="minute", threshold=1, locale=active_locale())
     return format_html('<span class="{}">{}</span>', "overdue" if waiting.days > 0 else "", text)
 
 
