@@ -41,6 +41,7 @@ REFUND_STATUSES: dict[str, RefundStatus] = {
     PayoutStatus.FAILED: RefundStatus.FAILED,
 }
 UNSETTLED = (PayoutStatus.SENDING, PayoutStatus.PENDING, PayoutStatus.UNKNOWN)
+CUT_SHORT = unknown("The call was cut short.")
 
 # Longer than a worker can spend on the gateway.
 LEASE = timedelta(seconds=60)
@@ -68,7 +69,9 @@ def check_payout(payout: Payout) -> None:
         _leave_to_staff(payout)
         return
     as_read = Payout.objects.filter(pk=payout.pk, checks=payout.checks, status=payout.status)
-    if not as_read.update(checks=payout.checks + 1, next_check_at=timezone.now() + LEASE):
+    # The next check is booked first, so that one which kills its worker is repeated ever less.
+    again_at = timezone.now() + max(LEASE, _pause(payout))
+    if not as_read.update(checks=payout.checks + 1, next_check_at=again_at):
         return
     payout.checks += 1
     gateway = _gateway(payout)
@@ -147,7 +150,7 @@ def _leave_to_staff(payout: Payout) -> None:
         payout.refresh_from_db()
         payout.refund, payout.next_check_at = refund, None
         if payout.status == PayoutStatus.SENDING:
-            apply_report(payout, unknown("The call was cut short."), actor=SYSTEM)
+            apply_report(payout, CUT_SHORT, actor=SYSTEM)
         if payout.status in UNSETTLED:
             flag(refund, DiscrepancyKind.GATEWAY_GONE, payout)
         payout.save()
@@ -184,11 +187,15 @@ def _is_news(payout: Payout, reported: PayoutStatus) -> bool:
 def _next_check(payout: Payout) -> datetime | None:
     now = timezone.now()
     if payout.status in UNSETTLED:
-        return now + min(timedelta(seconds=15 * 2 ** min(payout.checks, 10)), LONGEST_PAUSE)
+        return now + _pause(payout)
     final = payout.status == PayoutStatus.FAILED and not payout.settled_by_hand
     if final or now > payout.created_at + WATCHED_FOR or not _gateway(payout).keeps_records:
         return None
     return now + timedelta(days=1)
+
+
+def _pause(payout: Payout) -> timedelta:
+    return min(timedelta(seconds=15 * 2 ** min(payout.checks, 10)), LONGEST_PAUSE)
 
 
 def _storable(text: str, length: int) -> str:

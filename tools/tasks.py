@@ -25,8 +25,9 @@ from tools.models import (
 # Most lost answers are a blip, so the first one is chased at once and not at the next sweep.
 FIRST_RETRY_SECONDS = 2.0
 MOST_PER_SWEEP = 100
+UNCLEAR_FOR = timedelta(hours=1)
 PATIENCE = {
-    DiscrepancyKind.UNSETTLED: (PayoutStatus.UNKNOWN, timedelta(hours=1)),
+    DiscrepancyKind.UNSETTLED: (PayoutStatus.UNKNOWN, UNCLEAR_FOR),
     DiscrepancyKind.SLOW: (PayoutStatus.PENDING, timedelta(days=7)),
 }
 
@@ -58,6 +59,13 @@ def reconcile() -> None:
         unpaid = Refund.objects.filter(status=RefundStatus.APPROVED).order_by("status_since")
         for refund_id in unpaid.values_list("pk", flat=True)[:MOST_PER_SWEEP]:
             async_task(pay_refund, refund_id)
+
+    # No attempt at these has lived to report, and while they are being sent staff cannot act.
+    silent = Payout.objects.filter(
+        next_check_at__isnull=False, status=PayoutStatus.SENDING, created_at__lt=now - UNCLEAR_FOR
+    )
+    for payout in silent:
+        payouts.record_report(payout, payouts.CUT_SHORT)
 
     for kind, (status, patience) in PATIENCE.items():
         overdue = Payout.objects.filter(

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import pytest
 
 from tests.factories import (
@@ -130,6 +132,27 @@ def test_a_payment_that_turns_up_after_staff_gave_up_blocks_the_retry(gateway):
         retry_payout(refund=refund, actor=STAFF)
     resolve_discrepancy(discrepancy=refund.discrepancies.get(), actor=STAFF, note="It was paid.")
     assert refund.audit_entries.last().action == "discrepancy_resolved"
+
+
+def test_a_payout_whose_every_attempt_dies_is_tried_less_and_goes_to_staff(
+    gateway, monkeypatch, time_machine
+):
+    attempts = []
+
+    def die(*arguments):
+        attempts.append(arguments)
+        raise MemoryError
+
+    monkeypatch.setattr("tools.connectors.webhooks.WebhookGateway.pay", die)
+    refund = make_approved_refund()
+    for _minute in range(70):
+        with suppress(MemoryError):
+            run_queued_tasks()
+        time_machine.move_to(days_ago(-1 / 24 / 60))
+        reconcile()
+
+    assert len(attempts) <= 10
+    assert (status_of(refund), refund.discrepancies.get().kind) == ("unknown", "unsettled")
 
 
 def test_the_emergency_stop_holds_payouts_until_it_is_lifted(gateway, shop, later):
