@@ -91,6 +91,12 @@ def cancel_run(*, run: Run, actor: Actor) -> None:
         raise Conflict(_("The run has already ended."))
 
 
+def abandon_run(run_id: int) -> None:
+    """End a run whose worker keeps dying. Its finished attempts are kept."""
+    for run in Run.objects.filter(pk=run_id):
+        _cancel(run, _("Its worker kept dying, perhaps for lack of memory."), RunStatus.FAILED)
+
+
 def progress(run: Run) -> dict[str, int]:
     return run.attempts.aggregate(done=Count("pk", filter=~Q(verdict="")), total=Count("pk"))
 
@@ -132,9 +138,9 @@ def _ours(run: Run) -> QuerySet[Run]:
     return Run.objects.filter(pk=run.pk, baton=run.baton, status=RunStatus.RUNNING)
 
 
-def _cancel(run: Run, because: str) -> int:
+def _cancel(run: Run, because: str, status: RunStatus = RunStatus.CANCELLED) -> int:
     return Run.objects.filter(pk=run.pk, status=RunStatus.RUNNING).update(
-        status=RunStatus.CANCELLED, cancelled_because=because, ended_at=timezone.now()
+        status=status, cancelled_because=because, ended_at=timezone.now()
     )
 
 

@@ -17,7 +17,10 @@ from django import db
 from django.utils import timezone
 from django_q.brokers.orm import ORM
 from django_q.conf import Conf
+from django_q.models import OrmQ
+from django_q.signing import SignedPackage
 
+from shopagent_site import crashes
 from tools.database import OUTAGES
 
 logger = logging.getLogger(__name__)
@@ -37,6 +40,7 @@ class Receipt:
     """Travels with a task to its worker, and comes back to `acknowledge`."""
 
     task_id: int
+    call: str
     deliver_again: bool = False
 
 
@@ -76,9 +80,11 @@ class LeasingBroker(ORM):
             now = timezone.now()
             due = self.get_connection().filter(key=self.list_key, lock__lt=now)
             for task in due.order_by("pk")[:1]:
-                if self._lease(task.pk, task.lock):
+                if not crashes.admit(task.task):
+                    task.delete()
+                elif self._lease(task.pk, task.lock):
                     self._taken_at[task.pk] = now
-                    return [(Receipt(task.pk), task.payload)]
+                    return [(Receipt(task.pk, crashes.call_of(task.task)), task.payload)]
         return []
 
     def _lease(self, pk: int, lock_as_read: datetime) -> bool:
@@ -90,9 +96,11 @@ class LeasingBroker(ORM):
     def _settle(self, receipt: Receipt) -> None:
         task = self.get_connection().filter(pk=receipt.task_id)
         if receipt.deliver_again:
+            _rewrite(receipt, crashes.with_no_starts)
             # A lock that it did not set also tells the renewer to let go.
             task.update(lock=timezone.now() + LEASE / 6)
         else:
+            crashes.forgive(receipt.call)
             task.delete()
 
     def _keep_renewing(self) -> None:
@@ -101,11 +109,22 @@ class LeasingBroker(ORM):
             _patiently(self.renew)
 
 
+def count_start(task: dict[str, Any], **signal: Any) -> None:
+    """Note in the queue that a worker has begun a task, in case that is the last it does."""
+    _patiently(lambda: _rewrite(task["ack_id"], crashes.with_one_more_start))
+
+
 def repeat_after_outage(task: dict[str, Any], **signal: Any) -> None:
     """Keep a task that failed only because the database was down or full."""
     is_recent = task["stopped"] - task["started"] < REPEATED_FOR
     if not task["success"] and is_recent and OUTAGE.search(task["result"]):
         task["ack_id"].deliver_again = True
+
+
+def _rewrite(receipt: Receipt, change: Callable[[crashes.Task], crashes.Task]) -> None:
+    queued = OrmQ.objects.filter(pk=receipt.task_id)
+    for row in queued:
+        queued.update(payload=SignedPackage.dumps(change(row.task)))
 
 
 def _patiently(work: Callable[[], Result]) -> Result:

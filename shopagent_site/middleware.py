@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from conversations.rollouts import live_release
 from shopagent_site.monitoring import heartbeat
+from shopagent_site.monitoring.storage import Storage, storage
 from tools.models import Mode, Shop
 from tools.registry import TOOLS
 
@@ -29,18 +30,23 @@ def _health() -> HttpResponse:
     mode: str | None
     try:
         mode, beat, model = Shop.live().mode, heartbeat.last_beat(), live_release().model
+        room: Storage | None = storage()
     except DatabaseError as error:
         logger.error("The health check cannot read the database: %s", error)
-        mode, beat, model = None, None, settings.AGENT_MODEL
+        mode, beat, model, room = None, None, settings.AGENT_MODEL, None
+    can_serve = room in (Storage.OK, Storage.LOW)
     report = {
-        "status": "ok" if mode else "unavailable",
+        "status": "ok" if can_serve else "unavailable",
         "tools": list(TOOLS),
         "mode": mode,
         "write_enabled": mode in (Mode.REVIEW, Mode.AUTO),
         "engine": "llm" if model else "builtin",
         "worker": "running" if heartbeat.is_recent(beat) else "stopped",
+        "storage": room,
     }
-    return JsonResponse(report, status=200 if mode else 503, headers={"Cache-Control": "no-store"})
+    return JsonResponse(
+        report, status=200 if can_serve else 503, headers={"Cache-Control": "no-store"}
+    )
 
 
 def shop_time_zone(get_response: Handler) -> Handler:

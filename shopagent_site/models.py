@@ -16,10 +16,31 @@ class Heartbeat(models.Model):
         return self.at.isoformat()
 
 
+class SetAsideTask(models.Model):
+    """A task that kept killing its worker. See `shopagent_site.crashes`."""
+
+    # The function and its arguments, which are only ever ids.
+    call = models.CharField(max_length=200, unique=True)
+    # The admin page of what it worked on.
+    path = models.CharField(max_length=200)
+    at = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.call
+
+
 class IncidentKind(models.TextChoices):
+    STORAGE_FULL = "storage_full", _("The database's volume is full")
+    WORKER_STOPPED = "worker_stopped", _("The workers or the database have stopped")
+    STORAGE_LOW = "storage_low", _("The database's volume is nearly full")
+    TASK_SET_ASIDE = "task_set_aside", _("A task kept killing its worker, and was set aside")
     MODEL_FAILING = "model_failing", _("The model is failing")
     BUDGET_SPENT = "budget_spent", _("Today's model budget is spent")
     PAYOUT_FAILED = "payout_failed", _("A payout has failed")
+    DISCREPANCY = "discrepancy", _("A refund has a discrepancy")
     APPROVAL_OVERDUE = "approval_overdue", _("A refund has waited too long for approval")
     NEW_TICKET = "new_ticket", _("A buyer is waiting for a person")
 
@@ -45,4 +66,4 @@ class Incident(models.Model):
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_incident_at_once")]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} · {self.subject}"
+        return " · ".join(filter(None, [self.get_kind_display(), self.subject]))

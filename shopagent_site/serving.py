@@ -59,6 +59,11 @@ def serve(*, host: str, port: int, prepare: Callable[[str], Iterable[str]]) -> N
         if not web.is_running():
             raise CommandError("The web server did not start. Its own message is above.")
         print(f"ShopAgent is ready at {url}", *notes, sep="\n", flush=True)
+        if settings.SHOPAGENT_ALERT_EMAILS or settings.SHOPAGENT_ALERT_URL:
+            # Most of what it loads is of no use without a channel.
+            from shopagent_site.monitoring.lookout import Lookout
+
+            Lookout().start()
         supervisor.run()
 
 

@@ -1,5 +1,6 @@
 """Scheduled tasks that span the apps. Each is safe to run twice."""
 
+from shopagent_site import crashes
 from shopagent_site.monitoring import alerts, heartbeat, incidents
 from shopagent_site.privacy import retention
 
@@ -11,4 +12,5 @@ def watch() -> None:
 
 
 def remove_expired() -> None:
+    crashes.forget_old()
     retention.remove_expired()

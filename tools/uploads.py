@@ -16,6 +16,7 @@ from tools import order_files
 from tools.connectors.spreadsheets.profiles import MissingColumns, Profile
 from tools.connectors.spreadsheets.records import OrderFile
 from tools.connectors.spreadsheets.tables import require_size
+from tools.database import OUTAGES
 from tools.errors import Conflict, InvalidInput
 from tools.models import Actor, ImportFile, ImportStatus, OrderImport
 from tools.models.imports import RUNNING, WAITING
@@ -88,11 +89,25 @@ def process_upload(upload: OrderImport) -> None:
             status, outcome["problem"] = ImportStatus.UNMAPPED, str(error)
         except InvalidInput as error:
             status, outcome["problem"] = ImportStatus.FAILED, str(error)
+        except OUTAGES:
+            # No fault of the file's. The queue or the sweep runs it again.
+            raise
         except Exception:
             logger.exception("Order file %s could not be processed.", upload.pk)
             problem = _("It stopped on an error, which is in the log. Uploading it again is safe.")
             status, outcome["problem"] = ImportStatus.FAILED, problem
     _move(upload, [upload.status], status, **outcome)
+
+
+def abandon_upload(upload_id: int) -> None:
+    """End a file whose worker keeps dying. The orders that are stored by then stay."""
+    for upload in OrderImport.objects.filter(pk=upload_id):
+        with translation.override(upload.language):
+            problem = _(
+                "Its worker kept dying, perhaps for lack of memory. "
+                "Uploading it again is safe. Try it as CSV, or in parts."
+            )
+        _move(upload, RUNNING, ImportStatus.FAILED, problem=problem, summary={})
 
 
 def sweep_uploads() -> None:

@@ -79,6 +79,7 @@ class Migration(migrations.Migration):
                             ("running", "Running"),
                             ("finished", "Finished"),
                             ("cancelled", "Cancelled"),
+                            ("failed", "Failed"),
                         ],
                         default="running",
                         max_length=16,

@@ -26,7 +26,7 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
         "mode_meaning": MODES[Mode(shop.mode)],
         "checklist": checklist() if request.user.has_perm(CHANGE) else [],
         "status": status,
-        "incidents": _about_the_model(request, status.incidents),
+        "incidents": _outside_the_queues(request, status.incidents),
         "queues": queues(request),
         "periods": PERIODS,
         "days": days,
@@ -34,9 +34,9 @@ def home(request: HttpRequest, context: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _about_the_model(request: HttpRequest, incidents: list[Incident]) -> list[Incident]:
+def _outside_the_queues(request: HttpRequest, incidents: list[Incident]) -> list[Incident]:
     """The other kinds are rows of some queue, and show in its tile."""
-    if not request.user.has_perm("conversations.view_tokencount"):
-        return []
-    kinds = (IncidentKind.MODEL_FAILING, IncidentKind.BUDGET_SPENT)
+    kinds = [IncidentKind.STORAGE_LOW, IncidentKind.TASK_SET_ASIDE]
+    if request.user.has_perm("conversations.view_tokencount"):
+        kinds += [IncidentKind.MODEL_FAILING, IncidentKind.BUDGET_SPENT]
     return [incident for incident in incidents if incident.kind in kinds]

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 import httpx2
@@ -24,21 +25,48 @@ MOST_AT_ONCE = 100
 WEBHOOK_SECONDS = 30
 LOCALES = {"zh": "zh-hans", "en": "en"}
 
+# Tells staff of some incidents, and returns whether that worked.
+Channel = Callable[[Shop, Sequence[Incident]], bool]
+
 
 def send_due() -> None:
     shop = Shop.live()
-    with translation.override(LOCALES[shop_language(shop)]):
-        if settings.SHOPAGENT_ALERT_EMAILS:
-            _mail(shop)
-        if settings.SHOPAGENT_ALERT_URL:
-            _post()
+    with in_language_of(shop):
+        if _mail in channels():
+            _mail_due(shop)
+        if _post in channels():
+            _post_due(shop)
 
 
-def _mail(shop: Shop) -> None:
+def channels() -> list[Channel]:
+    addresses = {_mail: settings.SHOPAGENT_ALERT_EMAILS, _post: settings.SHOPAGENT_ALERT_URL}
+    return [channel for channel, address in addresses.items() if address]
+
+
+def in_language_of(shop: Shop) -> translation.override:
+    return translation.override(LOCALES[shop_language(shop)])
+
+
+def _mail_due(shop: Shop) -> None:
     """One message for all that is new, so that a busy minute does not flood an inbox."""
     incidents = [each for each in _due("mail_due_at") if _claim(each, "mail_due_at")]
-    if not incidents:
-        return
+    if incidents and _mail(shop, incidents):
+        Incident.objects.filter(pk__in=[each.pk for each in incidents]).update(mail_due_at=None)
+
+
+def _post_due(shop: Shop) -> None:
+    deadline = time.monotonic() + WEBHOOK_SECONDS
+    for incident in _due("webhook_due_at"):
+        if time.monotonic() > deadline:
+            return
+        if not _claim(incident, "webhook_due_at"):
+            continue
+        if not _post(shop, [incident]):
+            return
+        Incident.objects.filter(pk=incident.pk).update(webhook_due_at=None)
+
+
+def _mail(shop: Shop, incidents: Sequence[Incident]) -> bool:
     headline = str(incidents[0])
     if len(incidents) > 1:
         headline = _("%d things need attention") % len(incidents)
@@ -48,17 +76,12 @@ def _mail(shop: Shop) -> None:
         send_mail(subject, body, None, settings.SHOPAGENT_ALERT_EMAILS)
     except (OSError, ValueError) as error:
         logger.error("An alert could not be mailed, and will be tried again: %r", error)
-    else:
-        Incident.objects.filter(pk__in=[each.pk for each in incidents]).update(mail_due_at=None)
+        return False
+    return True
 
 
-def _post() -> None:
-    deadline = time.monotonic() + WEBHOOK_SECONDS
-    for incident in _due("webhook_due_at"):
-        if time.monotonic() > deadline:
-            return
-        if not _claim(incident, "webhook_due_at"):
-            continue
+def _post(shop: Shop, incidents: Sequence[Incident]) -> bool:
+    for incident in incidents:
         payload = {
             "type": f"alert.{incident.kind}",
             "timestamp": incident.opened_at.isoformat(),
@@ -72,8 +95,8 @@ def _post() -> None:
             if isinstance(error, httpx2.HTTPStatusError):
                 cause = f"HTTP {error.response.status_code}"
             logger.error("An alert could not be posted, and will be tried again: %s", cause)
-            return
-        Incident.objects.filter(pk=incident.pk).update(webhook_due_at=None)
+            return False
+    return True
 
 
 def _due(column: str) -> QuerySet[Incident]:

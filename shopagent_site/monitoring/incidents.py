@@ -12,9 +12,10 @@ from conversations.budgets import tokens_today
 from conversations.models import StopReason, Trace, Turn, TurnStatus
 from conversations.rollouts import live_release
 from conversations.tracing import word
-from shopagent_site.models import Heartbeat, Incident, IncidentKind
+from shopagent_site.models import Heartbeat, Incident, IncidentKind, SetAsideTask
+from shopagent_site.monitoring.storage import Storage, storage
 from tools import money
-from tools.models import Refund, RefundStatus, Shop, Ticket, TicketStatus
+from tools.models import Discrepancy, Refund, RefundStatus, Shop, Ticket, TicketStatus
 
 # The model is failing once 3 of its last 5 turns have failed, and until none of them has.
 MODEL_TURNS = 5
@@ -31,9 +32,12 @@ def review() -> None:
     known = {(each.kind, each.key): each.pk for each in Incident.objects.only("kind", "key")}
     shop, now = Shop.live(), timezone.now()
     found = [
+        *_low_storage(),
+        *_tasks_set_aside(),
         *_failing_model(was_failing=(IncidentKind.MODEL_FAILING, "") in known),
         *_spent_budget(shop),
         *_failed_payouts(),
+        *_discrepancies(),
         *_overdue_approvals(),
         *_waiting_tickets(),
     ]
@@ -42,6 +46,20 @@ def review() -> None:
         incident.opened_at = incident.mail_due_at = incident.webhook_due_at = now
     Incident.objects.bulk_create(new)
     Incident.objects.filter(pk__in=known.values()).delete()
+
+
+def _low_storage() -> Iterator[Incident]:
+    if storage() != Storage.OK:
+        yield Incident(kind=IncidentKind.STORAGE_LOW, path=reverse("admin:index"))
+
+
+def _tasks_set_aside() -> Iterator[Incident]:
+    for task in SetAsideTask.objects.order_by("pk")[:MOST_OF_A_KIND]:
+        # Without the arguments, one of which may be a conversation's key.
+        function = task.call.partition("(")[0]
+        yield Incident(
+            kind=IncidentKind.TASK_SET_ASIDE, key=str(task.pk), subject=function, path=task.path
+        )
 
 
 def _failing_model(*, was_failing: bool) -> Iterator[Incident]:
@@ -79,6 +97,17 @@ def _about_the_model(kind: IncidentKind, *, key: str, subject: str) -> Incident:
 
 def _failed_payouts() -> Iterator[Incident]:
     return _refunds(IncidentKind.PAYOUT_FAILED, RefundStatus.FAILED, timedelta(0))
+
+
+def _discrepancies() -> Iterator[Incident]:
+    unresolved = Discrepancy.objects.filter(resolved_at=None).select_related("refund")
+    for found in unresolved.order_by("pk")[:MOST_OF_A_KIND]:
+        yield Incident(
+            kind=IncidentKind.DISCREPANCY,
+            key=str(found.pk),
+            subject=f"{found.refund} · {found.kind}",
+            path=reverse("admin:tools_refund_change", args=[found.refund_id]),
+        )
 
 
 def _overdue_approvals() -> Iterator[Incident]:

@@ -38,6 +38,7 @@ class Health(Shape):
     write_enabled: bool
     engine: Engine
     worker: Literal["running", "stopped"]
+    storage: Literal["ok", "low", "full"] | None
 
 
 class Citation(Shape):

@@ -14,9 +14,10 @@ from tests.gateways import WEBHOOK_SECRET, LoopbackServer
 from tests.model_server import error
 from tests.servers import free_port
 from tests.workers import run_queued_tasks
+from tools.discrepancies import resolve_discrepancy
 from tools.models import Ticket
 from tools.refunds import approve_refund
-from tools.settlement import retry_payout
+from tools.settlement import mark_paid, retry_payout
 from tools.shops import update_shop
 from tools.tickets import close_ticket
 
@@ -159,6 +160,18 @@ def test_each_failure_of_a_payout_is_told(pager, gateway):
     run_queued_tasks()
 
     assert pager.kinds() == ["payout_failed"] * 2
+
+
+def test_a_discrepancy_is_told_until_it_is_resolved(pager):
+    refund = make_approved_refund()
+    mark_paid(refund=refund, actor=STAFF)
+    make_order(refunded="100.00")
+    assert pager.kinds() == ["discrepancy"]
+
+    resolve_discrepancy(discrepancy=refund.discrepancies.get(), actor=STAFF, note="Recovered.")
+    watch()
+
+    assert current_status().incidents == []
 
 
 def test_an_approval_is_overdue_after_a_day_until_it_is_decided(pager):

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 import time_machine
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError, connection
 from django.utils import timezone
 from django_q.models import OrmQ
 
@@ -37,6 +38,22 @@ def test_an_upload_is_previewed_then_imported_then_deleted(staff):
 
     assert (worked().status, worked().summary["created"], order().total) == ("imported", 1, 100_00)
     assert not ImportFile.objects.exists()
+
+
+def test_an_outage_does_not_fail_a_file(staff):
+    send(staff, csv_file(plain_row()))
+    staff.press("import", worked())
+
+    def refuse_orders(execute, sql, *rest):
+        if sql.startswith('INSERT INTO "tools_order"'):
+            raise OperationalError("database or disk is full")
+        return execute(sql, *rest)
+
+    with connection.execute_wrapper(refuse_orders), pytest.raises(OperationalError):
+        run_queued_tasks()
+    tasks.process_upload(OrderImport.objects.get().pk)
+
+    assert (worked().status, order().total) == ("imported", 100_00)
 
 
 def test_staff_map_a_file_once(staff):

@@ -40,7 +40,7 @@ IMPERSONAL = """
     django_q.Schedule evals.Run evals.Suite rest_framework_api_key.APIKey sessions.Session
     shopagent_site.Heartbeat shopagent_site.Incident tools.ApiKey tools.ColumnMapping
     tools.Discrepancy tools.Erasure tools.Shop tools.StockItem conversations.WidgetSettings
-    conversations.DailyFigures
+    shopagent_site.SetAsideTask conversations.DailyFigures
 """
 TEXT = (models.CharField, models.TextField, models.JSONField, models.BinaryField)
 

@@ -19,6 +19,7 @@ def test_a_new_shop_is_read_only_on_the_built_in_engine(client):
         "write_enabled": False,
         "engine": "builtin",
         "worker": "stopped",
+        "storage": "ok",
     }
 
 

@@ -119,6 +119,17 @@ def test_tasks_still_run_after_the_idle_workers_are_killed(site):
     assert wait_until((site.folder / "again").exists)
 
 
+def test_a_worker_notes_its_start_where_a_crash_cannot_undo_it(site):
+    queue(site, None, "touch noted; while [ ! -e read ]; do sleep 0.1; done")
+    wait_until((site.folder / "noted").exists)
+
+    code = "print([row.task['starts'] for row in OrmQ.objects.all() if row.func() == 'os.system'])"
+    starts = site.run("shell", "--verbosity=0", "-c", code).stdout
+    (site.folder / "read").touch()
+
+    assert starts == "[1]\n"
+
+
 def answers(server):
     with suppress(OSError):
         return get(server, "/admin/login/")[0] == 200

@@ -15,9 +15,9 @@ from typing import Any
 
 from django.core.management import BaseCommand
 from django_q.cluster import Sentinel
-from django_q.signals import post_execute_in_worker
+from django_q.signals import post_execute_in_worker, pre_execute
 
-from shopagent_site.broker import repeat_after_outage
+from shopagent_site.broker import count_start, repeat_after_outage
 
 logger = logging.getLogger(__name__)
 
@@ -60,5 +60,6 @@ class Command(BaseCommand):
     help = "Run the task queue that Q_CLUSTER_NAME names. `serve` does this for you."
 
     def handle(self, **options: Any) -> None:
+        pre_execute.connect(count_start)
         post_execute_in_worker.connect(repeat_after_outage)
         Cluster().start()
