@@ -14,7 +14,10 @@ LATEST_RECORDS = 50
 def gather_evidence(situation: Situation) -> Evidence:
     history, shop = situation.history, situation.ctx.shop
     return Evidence(
-        results=[(seen.call.name, seen.result.data) for seen in situation.observations],
+        results=[
+            (seen.call.name, situation.applicable(seen.result.data))
+            for seen in situation.observations
+        ],
         told=[situation.notes.told(), *(said.text for said in history if said.role != Role.BUYER)],
         asked=[*(said.text for said in history if said.role == Role.BUYER), situation.question],
         records=lambda: _records(situation.ctx),

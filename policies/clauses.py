@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, get_args
 
 import numpy as np
@@ -85,12 +86,16 @@ def find_clause(version: PolicyVersion, topic: Topic, language: str) -> Hit | No
 
     One that disagrees with the rules would explain nothing, so it is never cited.
     """
-    corpus = corpus_of(version)
-    for wanted in sorted(QUESTIONS[topic], key=lambda other: other != language):
-        clause = _find(corpus, version.rules, topic, wanted)
-        if clause and not clause.disagrees:
-            return clause.hit
-    return None
+    found = _in_each_language(corpus_of(version), version.rules, topic)
+    agreeing = [clause for clause in found if not clause.disagrees]
+    best = min(agreeing, key=lambda clause: clause.language != language, default=None)
+    return best.hit if best else None
+
+
+def contradicting_passages(version: PolicyVersion, rules: Rules, topic: Topic) -> list[str]:
+    """The ids of the version's clauses that a decision under `rules` would go against."""
+    found = _in_each_language(corpus_of(version), rules, topic)
+    return [clause.hit.id for clause in found if clause.disagrees]
 
 
 def all_clauses(corpus: Corpus, rules: Rules) -> list[Clause]:
@@ -100,6 +105,12 @@ def all_clauses(corpus: Corpus, rules: Rules) -> list[Clause]:
         for language in QUESTIONS[topic]
         if (clause := _find(corpus, rules, topic, language))
     ]
+
+
+@lru_cache(maxsize=16)
+def _in_each_language(corpus: Corpus, rules: Rules, topic: Topic) -> list[Clause]:
+    found = (_find(corpus, rules, topic, language) for language in QUESTIONS[topic])
+    return [clause for clause in found if clause]
 
 
 def _find(corpus: Corpus, rules: Rules, topic: Topic, language: str) -> Clause | None:

@@ -70,3 +70,5 @@ class Decision(BaseModel, frozen=True):
     review: list[Review]
     policy_version: int
     clause: dict[str, Any] | None
+    # The passages that a policy search would find then, and that say otherwise.
+    overrules: list[str] = []

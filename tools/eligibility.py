@@ -12,6 +12,7 @@ from policies.clauses import Topic, find_clause
 from policies.models import PolicyVersion
 from tools.decisions import RefundRequest
 from tools.errors import NotEligible
+from tools.facts import overruling
 from tools.models import Order, OrderStatus, ReasonCode
 from tools.pricing import Holding, Item
 
@@ -64,7 +65,7 @@ def return_window(order: Order, request: RefundRequest, version: PolicyVersion) 
     return Window(version.rules.return_days, delivered_on, "return_window")
 
 
-def too_late(window: Window, *, clause: dict[str, Any] | None) -> NotEligible:
+def too_late(window: Window, *, clause: dict[str, Any] | None, overrules: list[str]) -> NotEligible:
     return NotEligible(
         "too_late",
         _("The time for this return ended on %(day)s.") % {"day": window.deadline},
@@ -73,6 +74,7 @@ def too_late(window: Window, *, clause: dict[str, Any] | None) -> NotEligible:
         delivered_on=window.delivered_on.isoformat(),
         deadline=window.deadline.isoformat(),
         clause=clause,
+        **overruling(overrules),
     )
 
 

@@ -12,6 +12,8 @@ from tools.money import decimal_string
 
 Facts = dict[str, Any]
 
+OVERRULED = "search_results_that_do_not_apply"
+
 LATEST_EVENTS = 5
 
 
@@ -113,7 +115,13 @@ def decision_facts(decision: Decision, order: Order) -> Facts:
         "not_returnable": decision.left_out,
         "deadline": decision.deadline and decision.deadline.isoformat(),
         "clause": decision.clause,
+        **overruling(decision.overrules),
     }
+
+
+def overruling(passage_ids: list[str]) -> Facts:
+    """No reply may explain the decision by these."""
+    return {OVERRULED: passage_ids} if passage_ids else {}
 
 
 def refund_facts(refund: Refund) -> Facts:

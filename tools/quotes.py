@@ -6,6 +6,7 @@ from decimal import Decimal
 from django.db.models import Sum
 from django.utils.translation import gettext as _
 
+from policies.clauses import contradicting_passages
 from policies.models import PolicyVersion
 from policies.rules import Rules
 from policies.versions import current_version, version_for_order
@@ -75,9 +76,10 @@ class _Quote:
         window = eligibility.return_window(self.order, self.request, self.version)
         language = self.request.language
         clause = eligibility.cite(self.version, window.topic, language) if window else None
+        overrules = self._overruled_passages(window) if window else []
         items = eligibility.choose_items(self.left, self.request)
         if window and self.shop.day_of(self.asked_at) > window.deadline:
-            self._refuse(eligibility.too_late(window, clause=clause))
+            self._refuse(eligibility.too_late(window, clause=clause, overrules=overrules))
         items, left_out = self._without_excluded(items)
 
         everything = sum(item.quantity for item in items) == sum(
@@ -115,7 +117,13 @@ class _Quote:
             review=list(dict.fromkeys(self.review)),
             policy_version=self.version.pk,
             clause=clause,
+            overrules=overrules,
         )
+
+    def _overruled_passages(self, window: eligibility.Window) -> list[str]:
+        """Searches read today's text, which an older order's rules may not follow either."""
+        today = current_version(self.shop.policy_at or self.asked_at)
+        return contradicting_passages(today, self.rules, window.topic)
 
     def _refuse(self, refusal: NotEligible) -> None:
         if not self.overrule:

@@ -10,6 +10,7 @@ from conversations.memory import Notes, Said, notes_for, recent_history
 from conversations.models import Awaiting, Release, StopReason, Turn
 from conversations.tracing import Tracer
 from conversations.understanding import Reading
+from tools.facts import OVERRULED, Facts
 from tools.registry import ToolContext
 from tools.results import ToolCall, ToolResult
 
@@ -72,6 +73,13 @@ class Situation:
     @cached_property
     def notes(self) -> Notes:
         return notes_for(self.turn, self.reading, self.history)
+
+    def applicable(self, data: Facts) -> Facts:
+        """A result, without the passages that a refund decision of this turn goes against."""
+        overruled = {id for seen in self.observations for id in seen.result.data.get(OVERRULED, ())}
+        if not overruled or "passages" not in data:
+            return data
+        return data | {"passages": [hit for hit in data["passages"] if hit["id"] not in overruled]}
 
     def observed(self, call: ToolCall) -> Observation | None:
         wanted = call.name, call.arguments

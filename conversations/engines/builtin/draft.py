@@ -92,7 +92,7 @@ class Draft:
             given = sorted(section, key=lambda hit: int(hit["id"].rpartition("#")[2]))
         else:
             given = [hit for hit in hits[:2] if hit["score"] >= best["score"] * CLOSE_SECOND]
-        for hit in given:
+        for hit in self.situation.applicable({"passages": given})["passages"]:
             self.add(phrases.passage(hit, self.language))
         return True
 
