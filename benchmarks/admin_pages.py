@@ -1,175 +1,192 @@
-"""What the admin's pages cost in a large shop: python -m benchmarks.admin_pages
+"""What staff and the worker wait for, in a small shop and a large one.
 
-It runs on a temporary SQLite file, which it fills with copies of rows that the real agent made.
+python -m benchmarks.admin_pages [ORDERS ...]
+
+Each shop is a temporary SQLite file. With 1,000,000 orders it needs about 10 GB of disk.
 """
 
-import json
 import os
-import statistics
+import sys
 import tempfile
 import time
-from datetime import timedelta
-from uuid import UUID
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
 
 import django
 
-ORDERS, SESSIONS, TURNS, REFUNDS = 100_000, 50_000, 200_000, 20_000
-TICKETS, STEPS_PER_TURN = 10_000, 5
-ROUNDS = 3
+from benchmarks.filling import DAYS, fill
+
+SIZES = [10_000, 1_000_000]
+SEARCHES = ["n77", "b77", "s77", "sam", "nobody"]
+FILTERS = {
+    "tools/refund": ["tab=all&status=paid", "tab=all&reason_code=quality"],
+    "tools/order": ["status=delivered", "status=unpaid"],
+    "tools/auditentry": ["action=approved", "action=revealed", "actor_kind=api"],
+    "conversations/turn": [
+        *("guard=any", "error=any", "rating=up", "release=1"),
+        *("tool=cancel_order", "stop_reason=max_steps", "latency_ms__gt=10000"),
+    ],
+}
+LISTS = [
+    *("tools/refund", "tools/order", "tools/ticket", "tools/orderchange", "tools/auditentry"),
+    *("tools/outboundevent", "conversations/session", "conversations/turn", "conversations/buyer"),
+]
+API_LISTS = [
+    *("refunds", "refunds?status=paid", "refunds?status=in_review", "refunds?order_id=n77"),
+    *("changes", "changes?status=requested", "changes?status=applied", "orders/n77"),
+]
 
 
-def copy(row, count, **varied):
-    """Insert `count` copies of a row. Each keyword gives a column's value for a copy's number."""
-    from django.db import connection
-
-    fields = [field for field in row._meta.concrete_fields if not field.db_returning]
-    same = {f.attname: f.get_db_prep_save(getattr(row, f.attname), connection) for f in fields}
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    statement = (
-        f"INSERT INTO {row._meta.db_table} ({columns}) VALUES ({', '.join('?' * len(same))})"
-    )
-    rows = (
-        [varied[name](n) if name in varied else same[name] for name in same] for n in range(count)
-    )
-    connection.connection.executemany(statement, rows)
+def fetch(client, path, **form):
+    response = client.post(path, form) if form else client.get(path)
+    assert response.status_code in (200, 302), path
+    for _chunk in response:
+        pass
 
 
-def fill(orders=ORDERS):
-    from django.db import transaction
-    from django.utils import timezone
-
-    from conversations.models import Session
-    from conversations.tasks import count_figures
-    from tests.chat import Chat
-    from tests.factories import STAFF, call_tool, make_order, make_refund
-    from tools.models import Shop, Ticket
-    from tools.shops import set_mode
-
-    set_mode(shop=Shop.live(), mode="review", actor=STAFF)
-    order, chat = make_order("A1001"), Chat()
-    for _ in range(4):
-        chat.say("Where is order A1001?")
-    session = Session.objects.get()
-    turn, refund = session.turns.first(), make_refund("A1001", session=session.key)
-    call_tool("handoff_to_human", session=session.key, summary="Help.")
-    ticket, now = Ticket.objects.get(), timezone.now().replace(tzinfo=None)
-    steps = json.dumps([{"type": "run_end", "at_ms": 0, "duration_ms": 0}] * STEPS_PER_TURN)
-
-    def spread(count):
-        """Evenly over the last 90 days."""
-        return lambda n: str(now - timedelta(days=90) * (1 - n / count))
-
-    def key(n):
-        return UUID(int=(n + 1) * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128).hex
-
-    def buyer(n):
-        return f"b{n % 30_000}"
-
-    number = "n{}".format
-    with transaction.atomic():
-        copy(order, orders, number=number, key=number, buyer_id=buyer, placed_at=spread(orders))
-        copy(
-            session,
-            SESSIONS,
-            key=key,
-            public_id=key,
-            buyer_id=buyer,
-            last_active_at=spread(SESSIONS),
-        )
-        in_session = {"session_id": lambda n: key(n // 4)}
-        copy(
-            turn,
-            TURNS,
-            trace_id=key,
-            number=lambda n: n % 4 + 1,
-            order_key=lambda n: number(n // 4),
-            received_at=spread(TURNS),
-            **in_session,
-        )
-        copy(
-            turn.messages.first(),
-            TURNS,
-            turn_id=lambda n: n + 5,
-            turn_number=lambda n: n % 4 + 1,
-            **in_session,
-        )
-        copy(
-            refund,
-            REFUNDS,
-            id=key,
-            order_id=lambda n: order.pk + n + 1,
-            proposal_id=lambda n: None,
-            started_by=lambda n: "sam",
-            status=lambda n: "paid" if n % 100 else "in_review",
-            buyer_id=buyer,
-            session_key=key,
-            created_at=spread(REFUNDS),
-            status_since=spread(REFUNDS),
-        )
-        copy(refund.audit_entries.get(), 4 * REFUNDS, refund_id=lambda n: key(n // 4))
-        copy(turn.trace, TURNS, turn_id=lambda n: n + 5, steps=lambda n: steps)
-        copy(
-            ticket,
-            TICKETS,
-            session_key=key,
-            buyer_id=buyer,
-            status=lambda n: "closed" if n % 100 else "open",
-            created_at=spread(TICKETS),
-        )
-    for what in ("90 days' figures, at first", "the figures, from then on"):
-        began = time.process_time()
-        count_figures()
-        print(f"{(time.process_time() - began) * 1000:5.0f} ms of CPU to count {what}")
-    return [refund, order, session, turn, ticket]
-
-
-def measure(records):
-    from django.contrib.auth.models import User
-    from django.db import connection
-    from django.test.utils import CaptureQueriesContext
-
-    from tests.admin.staff import Staff, url_of
-
-    client = Staff(User.objects.create_superuser("admin")).client
-    lists = {
-        "tools/refund": ["tab=all", "q=n77", "tab=all&reason_code=quality"],
-        "tools/order": ["q=b77", "status=unpaid"],
-        "tools/ticket": ["tab=all", "q=b77"],
-        "tools/auditentry": ["q=n77", "action=revealed"],
-        "conversations/session": ["q=n77"],
-        "conversations/turn": ["q=b77", "guard=any", "tool=cancel_order", "release=1"],
-    }
-    sidebar = client.get("/admin/").context_data["sidebar_navigation"]
-    paths = [
-        "/admin/?days=30",
-        "/admin/?days=84",
-        *(item["link"] for group in sidebar for item in group["items"]),
-    ]
-    paths += [f"/admin/{path}/?{query}" for path, queries in lists.items() for query in queries]
-    for path in paths + [f"{url_of(record)}/change/" for record in records]:
-        with CaptureQueriesContext(connection) as made:
-            assert client.get(path).status_code == 200
-        queries, times = len(made), []
-        for _ in range(ROUNDS):
-            began = time.process_time()
-            client.get(path)
-            times.append(time.process_time() - began)
-        print(f"{statistics.median(times) * 1000:5.0f} ms of CPU {queries:3} queries  {path}")
-
-
-def main():
-    from django.conf import settings
+def command(*arguments):
     from django.core.management import call_command
 
+    with Path(os.devnull).open("w") as nowhere:
+        call_command(*arguments, stdout=nowhere, stderr=nowhere)
+
+
+def pages(client):
+    from conversations.models import Buyer, Session, Turn
+    from tests.admin.staff import url_of
+    from tools.admin.paging import PAGE_SIZE
+    from tools.models import Order, OrderChange, Refund, Ticket
+
+    sidebar = client.get("/admin/").context_data["sidebar_navigation"]
+    models = (Order, Refund, OrderChange, Ticket, Session, Turn, Buyer)
+    last_pages = {model: model.objects.count() // PAGE_SIZE for model in models}
+    return {
+        "Home": ["/admin/", "/admin/?days=30", "/admin/?days=84"],
+        "A page in the sidebar": [item["link"] for group in sidebar[1:] for item in group["items"]],
+        "A list of everything": [f"/admin/{path}/?tab=all" for path in LISTS],
+        "A search": [f"/admin/{path}/?q={term}" for path in LISTS for term in SEARCHES],
+        "A filter": [f"/admin/{path}/?{each}" for path in FILTERS for each in FILTERS[path]],
+        "A last page": [
+            f"/admin/{model._meta.app_label}/{model._meta.model_name}/?tab=all&page={number}"
+            for model, number in last_pages.items()
+        ],
+        "A record": [f"{url_of(model.objects.last())}/change/" for model in models],
+    }
+
+
+def jobs(folder):
+    """Each row of the table, with the things to time for it. Those that change the shop go last."""
+    from django.contrib.auth.models import User
+    from django.test import Client
+    from django.utils.module_loading import import_string
+    from django_q.models import Schedule
+
+    from shopagent_site.demo.loading import load_shop, load_tasks
+    from shopagent_site.tasks import remove_expired
+    from tests.admin.staff import Staff
+    from tests.factories import STAFF
+    from tools.keys import create_api_key
+    from tools.models import Scope, Shop
+
+    staff = Staff(User.objects.get_or_create(username="a", is_staff=True, is_superuser=True)[0])
+    _key, secret = create_api_key(name="benchmark", scopes=Scope.values, actor=STAFF)
+    api = Client(headers={"Authorization": f"Api-Key {secret}"})
+
+    def requests(client, paths):
+        # The first request for a page also loads its templates.
+        for path in paths:
+            fetch(client, path)
+        return {path: partial(fetch, client, path) for path in paths}
+
+    for row, paths in pages(staff.client).items():
+        yield row, requests(staff.client, paths)
+    yield "A REST list", requests(api, [f"/api/{path}" for path in API_LISTS])
+    yield "Metrics", requests(api, ["/metrics"])
+
+    tasks = {name: import_string(name) for name in Schedule.objects.values_list("func", flat=True)}
+    for task in tasks.values():
+        task()
+    yield "A scheduled task", tasks
+
+    download = partial(fetch, staff.client, "/admin/tools/refund/export/", first_day="")
+    yield "The whole ledger", {"command": partial(command, "export_ledger"), "admin": download}
+    for verb in ("export", "erase"):
+        people = ["b77", "b80@example.com", "guest5@example.com"]
+        yield f"`{verb}_buyer`", {who: partial(command, f"{verb}_buyer", who) for who in people}
+
+    Shop.objects.update(trace_days=DAYS - 1, transcript_days=DAYS - 1, log_days=DAYS - 1)
+    yield "Retention of a day's records", {"": remove_expired}
+    load_shop()
+    load_tasks()
+    yield "`run_evals`, the demo's suite", {"": partial(command, "run_evals")}
+    yield "`backup`", {"": partial(command, "backup", str(Path(folder, "backup.zip")))}
+
+
+@contextmanager
+def write_locks():
+    """The CPU seconds for which SQLite's write lock was held, each time. Chat waits that long."""
+    from shopagent_site.sqlite.write_queue import WriteQueue
+
+    held, enter, leave = [], WriteQueue.enter, WriteQueue.leave
+
+    def entering(*arguments):
+        enter(*arguments)
+        held.append(time.process_time())
+
+    def leaving(queue):
+        held[-1] = time.process_time() - held[-1]
+        leave(queue)
+
+    with patch.multiple(WriteQueue, enter=entering, leave=leaving):
+        yield held
+
+
+def cost(job):
+    with write_locks() as held:
+        began = time.process_time()
+        job()
+        return time.process_time() - began, max(held, default=0)
+
+
+def set_up(folder):
+    from django.conf import settings
+
+    os.environ.update(SHOPAGENT_DATA_DIR=folder, DATABASE_URL="")
+    os.environ.update(AGENT_BASE_URL="", AGENT_MODEL="", AGENT_API_KEY="")
+    os.environ["DJANGO_SETTINGS_MODULE"] = "shopagent_site.settings"
+    django.setup()
+    settings.ALLOWED_HOSTS.append("testserver")
+
+
+def measure(orders):
     with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(SHOPAGENT_DATA_DIR=folder, DATABASE_URL="")
-        os.environ.update(AGENT_BASE_URL="", AGENT_MODEL="", AGENT_API_KEY="")
-        os.environ["DJANGO_SETTINGS_MODULE"] = "shopagent_site.settings"
-        django.setup()
-        settings.ALLOWED_HOSTS.append("testserver")
-        call_command("migrate", verbosity=0)
-        measure(fill())
+        set_up(folder)
+        command("migrate")
+        fill(orders)
+        return {row: {name: cost(each[name]) for name in each} for row, each in jobs(folder)}
+
+
+def main(sizes):
+    # Django is set up once in a process, so each shop gets its own.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        shops = list(pool.map(measure, sizes))
+    heads = [f"{orders:,} orders" for orders in sizes]
+    print(f"| CPU time, least to most | {' | '.join(heads)} | Longest write lock | The slowest |")
+    print("|---" * (len(sizes) + 3) + "|")
+    for row, costs in shops[-1].items():
+        cells = [span([cpu for cpu, _lock in shop[row].values()]) for shop in shops]
+        lock = span([max(lock for _cpu, lock in costs.values())])
+        slowest = f"`{max(costs, key=costs.get)}`" if len(costs) > 1 else ""
+        print(f"| {row} | {' | '.join(cells)} | {lock} | {slowest} |")
+
+
+def span(seconds):
+    ends = (f"{each * 1000:,.0f}" for each in (min(seconds), max(seconds)))
+    return f"{' to '.join(dict.fromkeys(ends))} ms"
 
 
 if __name__ == "__main__":
-    main()
+    main(list(map(int, sys.argv[1:])) or SIZES)
