@@ -1,8 +1,9 @@
 """The ledger as a CSV file for finance: one row a refund, with no personal details."""
 
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -11,16 +12,32 @@ from tools.masking import mask_text
 from tools.models import Refund, Shop
 from tools.safe_csv import csv_lines
 
+ROWS_AT_ONCE = 1000
+READ = [
+    *("pk", "status", "currency", "amount", "requested_amount", "decision", "reason_code"),
+    *("reason", "automatic", "policy_version_id", "created_at", "status_since"),
+    *("payout_reference", "order__number", "order__payment_reference"),
+]
 
-def ledger_csv(refunds: QuerySet[Refund]) -> Iterator[str]:
-    shop = Shop.live()
-    rows = (
-        refunds.select_related("order")
-        .defer("order__lines", "order__shipments", "order__recipient")
-        .order_by("created_at")
-        .iterator(chunk_size=500)
-    )
+
+def ledger_csv(*, first_day: date | None = None, last_day: date | None = None) -> Iterator[str]:
+    shop, refunds = Shop.live(), Refund.objects.all()
+    if last_day:
+        refunds = refunds.filter(created_at__lt=shop.start_of(last_day + timedelta(days=1)))
+    rows = _oldest_first(refunds, since=shop.start_of(first_day) if first_day else None)
     return csv_lines(COLUMNS, (_row(refund, shop) for refund in rows))
+
+
+def _oldest_first(refunds: QuerySet[Refund], *, since: datetime | None) -> Iterator[Any]:
+    """A query for each batch. A cursor would keep SQLite's log growing until the download ends."""
+    rows = refunds.order_by("created_at", "pk").values_list(*READ, named=True)
+    rest = rows.filter(created_at__gte=since) if since else rows
+    while batch := list(rest[:ROWS_AT_ONCE]):
+        yield from batch
+        last = batch[-1]
+        rest = rows.filter(created_at__gte=last.created_at).exclude(
+            created_at=last.created_at, pk__lte=last.pk
+        )
 
 
 COLUMNS = [
@@ -31,7 +48,7 @@ COLUMNS = [
 ]
 
 
-def _row(refund: Refund, shop: Shop) -> list[object]:
+def _row(refund: Any, shop: Shop) -> list[object]:
     def amount(minor: int) -> Decimal:
         return money.to_decimal(minor, refund.currency)
 
@@ -41,7 +58,7 @@ def _row(refund: Refund, shop: Shop) -> list[object]:
     decision = refund.decision
     return [
         str(refund.pk),
-        refund.order.number,
+        refund.order__number,
         refund.status,
         refund.currency,
         amount(refund.amount),
@@ -50,12 +67,12 @@ def _row(refund: Refund, shop: Shop) -> list[object]:
         *(amount(decision[part]) for part in ("shipping", "already_refunded", "postage")),
         amount(decision["not_asked"]),
         refund.reason_code,
-        mask_text(refund.reason, keep=[refund.order.number]),
+        mask_text(refund.reason, keep=[refund.order__number]),
         "automatically" if refund.automatic else "by review",
         " ".join(decision["review"]),
         refund.policy_version_id,
         local(refund.created_at),
         local(refund.status_since),
-        refund.order.payment_reference,
+        refund.order__payment_reference,
         refund.payout_reference,
     ]

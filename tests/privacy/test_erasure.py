@@ -60,7 +60,7 @@ def endpoint(settings):
 
 
 def ledger():
-    rows = csv.DictReader(ledger_csv(Refund.objects.all()))
+    rows = csv.DictReader(ledger_csv())
     return [row | {"reason": None} for row in rows]
 
 

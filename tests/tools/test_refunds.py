@@ -3,8 +3,9 @@ from io import StringIO
 
 import pytest
 from django.core.management import call_command
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import F
+from django.test.utils import CaptureQueriesContext
 
 from tests.commands import output_of
 from tests.factories import (
@@ -232,6 +233,19 @@ def test_the_export_keeps_text_as_text_and_private_details_out():
     assert (row["amount"], row["order_id"]) == ("100.00", "'3210000000000000001")
     assert row["reason"].startswith("'=cmd()")
     assert "13812345678" not in row["reason"]
+
+
+def test_the_ledger_is_read_in_batches_and_lists_each_refund_once(monkeypatch):
+    monkeypatch.setattr("tools.ledger_export.ROWS_AT_ONCE", 2)
+    ids = sorted(str(make_approved_refund(f"A{n}").pk) for n in range(6))
+    Refund.objects.update(created_at=days_ago(1))
+    Refund.objects.filter(pk=ids[-1]).update(created_at=days_ago(2))
+
+    with CaptureQueriesContext(connection) as queries:
+        rows = csv.DictReader(StringIO(output_of("export_ledger").removeprefix("\ufeff")))
+
+    assert [row["refund_id"] for row in rows] == [ids[-1], *ids[:-1]]
+    assert sum("tools_refund" in query["sql"] for query in queries) == 4
 
 
 def test_the_buyer_cannot_withdraw_what_finance_may_be_paying():

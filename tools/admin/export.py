@@ -1,6 +1,6 @@
 """The ledger's download."""
 
-from datetime import date, datetime, time
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from tools import audit
 from tools.ledger_export import ledger_csv
-from tools.models import Actor, Refund, Shop
+from tools.models import Actor, Shop
 
 EARLIEST, LATEST = date(2000, 1, 1), date(2999, 12, 31)
 
@@ -33,13 +33,9 @@ class PeriodForm(forms.Form):
 
 def export_ledger(*, first_day: date, last_day: date, actor: Actor) -> StreamingHttpResponse:
     shop = Shop.live()
-    period = (
-        datetime.combine(first_day, time.min, shop.zone),
-        datetime.combine(last_day, time.max, shop.zone),
-    )
     audit.record(shop, "ledger_exported", actor=actor, period=f"{first_day} – {last_day}")
     return StreamingHttpResponse(
-        ledger_csv(Refund.objects.filter(created_at__range=period)),
+        ledger_csv(first_day=first_day, last_day=last_day),
         content_type="text/csv; charset=utf-8",
         headers={
             "Content-Disposition": f'attachment; filename="refunds-{shop.day_of(shop.now())}.csv"'

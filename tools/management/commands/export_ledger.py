@@ -5,7 +5,6 @@ from django.core.management.base import CommandParser
 
 from tools.ledger_export import ledger_csv
 from tools.management.base import ShopCommand
-from tools.models import Refund, Shop
 
 
 class Command(ShopCommand):
@@ -15,8 +14,5 @@ class Command(ShopCommand):
         parser.add_argument("--since", type=date.fromisoformat, metavar="YYYY-MM-DD")
 
     def handle(self, *, since: date | None, **options: Any) -> None:
-        refunds = Refund.objects.all()
-        if since:
-            refunds = refunds.filter(created_at__gte=Shop.live().start_of(since))
-        for line in ledger_csv(refunds):
+        for line in ledger_csv(first_day=since):
             self.stdout.write(line, ending="")
