@@ -1,6 +1,9 @@
 """Erasing a person's conversations, and the copies that staff have made of their words."""
 
 from django.contrib.admin.models import LogEntry
+from django.db.models import TextField
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,7 +23,7 @@ from conversations.models import (
 from tools.errors import Conflict
 from tools.masking import mask_text
 from tools.models import AuditEntry
-from tools.privacy.person import ERASED, Person
+from tools.privacy.person import ERASED, NO_BUYER, Person
 
 REPR_LENGTH = 200
 
@@ -42,7 +45,7 @@ def _as_a_guest(person: Person) -> list[str]:
     ]
     keys = [key for rows in proofs for key in rows.values_list("session", flat=True)]
     keys += person.proposals.values_list("session_key", flat=True)
-    return list(Session.objects.filter(pk__in=keys, buyer_id="").values_list("pk", flat=True))
+    return list(Session.objects.filter(NO_BUYER, pk__in=keys).values_list("pk", flat=True))
 
 
 def hold_still(person: Person) -> None:
@@ -83,7 +86,7 @@ def _erase_reveals(person: Person) -> None:
     """Who looked, and when, stays. The shop chooses a session's id, and may put a name in it."""
     sessions = Session.objects.filter(pk__in=person.session_keys)
     names = {"buyer": {person.buyer_id}, "session": set(map(str, sessions))}
-    reveals = AuditEntry.objects.filter(action="revealed", details__has_any_keys=list(names))
-    for entry in reveals.only("details"):
-        if found := [kind for kind in names if entry.details.get(kind) in names[kind]]:
-            reveals.filter(pk=entry.pk).update(details=dict.fromkeys(found, ERASED))
+    for kind, theirs in names.items():
+        # Without the cast, an id such as "7" would be compared as a JSON number.
+        reveals = AuditEntry.objects.alias(name=Cast(KT(f"details__{kind}"), TextField()))
+        reveals.filter(action="revealed", name__in=theirs).update(details={kind: ERASED})

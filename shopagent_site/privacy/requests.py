@@ -74,7 +74,7 @@ def erase_buyer(*, buyer_id: str, actor: Actor) -> dict[str, int]:
         conversations_erasure.hold_still(person)
         # An import may be storing another order of theirs: wait for it, then look again.
         lock_shop(Shop.live())
-        person = Person.known_as(buyer_id).with_sessions(person.session_keys)
+        person = person.with_latest_orders()
         counts = holdings(person)
         evals_erasure.erase(person)
         conversations_erasure.erase(person)

@@ -3,6 +3,7 @@ import uuid
 
 import django.core.serializers.json
 import django.db.models.deletion
+import django.db.models.functions.text
 from django.db import migrations, models
 
 
@@ -377,7 +378,7 @@ class Migration(migrations.Migration):
                         default=uuid.uuid4, editable=False, primary_key=True, serialize=False
                     ),
                 ),
-                ("buyer_id", models.CharField(max_length=128)),
+                ("buyer_id", models.CharField(db_index=True, max_length=128)),
                 ("session_key", models.CharField(db_index=True, max_length=32)),
                 (
                     "kind",
@@ -678,7 +679,7 @@ class Migration(migrations.Migration):
                 ("checks", models.PositiveIntegerField(default=0)),
                 (
                     "next_check_at",
-                    models.DateTimeField(db_index=True, null=True, verbose_name="next check"),
+                    models.DateTimeField(null=True, verbose_name="next check"),
                 ),
                 ("created_at", models.DateTimeField(verbose_name="first sent")),
                 (
@@ -795,7 +796,7 @@ class Migration(migrations.Migration):
                 ),
                 ("order_number", models.CharField(blank=True, db_index=True, max_length=64)),
                 ("remark", models.TextField(blank=True)),
-                ("received_at", models.DateTimeField(db_index=True)),
+                ("received_at", models.DateTimeField()),
                 (
                     "shop",
                     models.ForeignKey(
@@ -1233,5 +1234,45 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="auditentry",
             index=models.Index(fields=["action"], name="tools_audit_action_31a7a2_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(fields=["actor_name"], name="tools_audit_actor_n_d6abc8_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="auditentry",
+            index=models.Index(
+                fields=["shop", "created_at"], name="tools_audit_shop_id_670bca_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="inbounddelivery",
+            index=models.Index(
+                fields=["shop", "received_at"], name="tools_inbou_shop_id_cf656c_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="order",
+            index=models.Index(
+                models.F("buyer_id"),
+                models.F("shop"),
+                django.db.models.functions.text.Lower("email"),
+                condition=models.Q(("buyer_id", "")),
+                name="guest_orders_by_email",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="refund",
+            index=models.Index(
+                fields=["shop", "status", "created_at"], name="tools_refun_shop_id_cc5f53_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="payout",
+            index=models.Index(
+                condition=models.Q(("next_check_at__isnull", False)),
+                fields=["shop", "next_check_at"],
+                name="payouts_to_check",
+            ),
         ),
     ]

@@ -48,7 +48,11 @@ class AuditEntry(ShopOwned):
         verbose_name_plural = _("audit trail")
         default_permissions = ("view",)
         ordering = ["id"]
-        indexes = [models.Index(fields=["action"])]
+        indexes = [
+            models.Index(fields=["action"]),
+            models.Index(fields=["actor_name"]),
+            models.Index(fields=["shop", "created_at"]),
+        ]
 
     def __str__(self) -> str:
         return self.action

@@ -29,7 +29,7 @@ class InboundDelivery(ShopOwned):
     status = models.CharField(max_length=16, choices=InboundStatus, default=InboundStatus.QUEUED)
     order_number = models.CharField(max_length=64, blank=True, db_index=True)
     remark = models.TextField(blank=True)
-    received_at = models.DateTimeField(db_index=True)
+    received_at = models.DateTimeField()
 
     class Meta:
         verbose_name = _("order webhook")
@@ -38,7 +38,10 @@ class InboundDelivery(ShopOwned):
         constraints = [
             models.UniqueConstraint(fields=["key", "platform"], name="one_inbound_per_key")
         ]
-        indexes = [models.Index(fields=["status", "received_at"])]
+        indexes = [
+            models.Index(fields=["shop", "received_at"]),
+            models.Index(fields=["status", "received_at"]),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_platform_display()} {self.topic}"

@@ -3,6 +3,7 @@ from typing import NotRequired, TypedDict
 
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
 from tools.models.shops import ShopOwned
@@ -101,6 +102,13 @@ class Order(ShopOwned):
         indexes = [
             models.Index(fields=["buyer_id", "shop", "-placed_at"]),
             models.Index(fields=["shop", "-placed_at"]),
+            models.Index(
+                "buyer_id",
+                "shop",
+                Lower("email"),
+                condition=Q(buyer_id=""),
+                name="guest_orders_by_email",
+            ),
         ]
 
     def __str__(self) -> str:

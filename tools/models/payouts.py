@@ -36,7 +36,7 @@ class Payout(ShopOwned):
     cause = models.CharField(_("cause"), max_length=500, blank=True)
     checks = models.PositiveIntegerField(default=0)
     # While a worker is calling the gateway this lies ahead, so no other worker does.
-    next_check_at = models.DateTimeField(_("next check"), null=True, db_index=True)
+    next_check_at = models.DateTimeField(_("next check"), null=True)
     created_at = models.DateTimeField(_("first sent"))
 
     class Meta:
@@ -47,6 +47,13 @@ class Payout(ShopOwned):
         constraints = [
             models.UniqueConstraint(
                 fields=["refund"], condition=~Q(status="failed"), name="refund_paid_once"
+            )
+        ]
+        indexes = [
+            models.Index(
+                fields=["shop", "next_check_at"],
+                condition=Q(next_check_at__isnull=False),
+                name="payouts_to_check",
             )
         ]
 

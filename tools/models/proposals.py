@@ -29,7 +29,7 @@ class Proposal(ShopOwned):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     order = models.ForeignKey(Order, models.CASCADE, related_name="proposals")
-    buyer_id = models.CharField(max_length=128)
+    buyer_id = models.CharField(max_length=128, db_index=True)
     session_key = models.CharField(max_length=32, db_index=True)
     kind = models.CharField(max_length=16, choices=ProposalKind)
     status = models.CharField(max_length=16, choices=ProposalStatus, default=ProposalStatus.OPEN)

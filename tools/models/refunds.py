@@ -119,6 +119,7 @@ class Refund(ShopOwned):
         ]
         indexes = [
             models.Index(fields=["shop", "status", "status_since"]),
+            models.Index(fields=["shop", "status", "created_at"]),
             models.Index(fields=["shop", "created_at"]),
             models.Index(fields=["buyer_id", "created_at"]),
         ]

@@ -14,7 +14,7 @@ from tools.models import (
 )
 from tools.models.audit import SYSTEM
 from tools.privacy.keeping_out import keep_out, nobody
-from tools.privacy.person import ERASED, Person
+from tools.privacy.person import ERASED, NO_BUYER, Person
 from tools.tickets import UNFINISHED, close_ticket
 
 # The keys, in a proposal's request and terms, that hold the buyer's own words.
@@ -67,7 +67,7 @@ def _erase_events(person: Person) -> None:
     events = OutboundEvent.objects.filter(
         Q(buyer_id=person.buyer_id)
         | Q(session_key__in=person.session_keys)
-        | Q(buyer_id="", order_key__in=person.order_keys)
+        | Q(NO_BUYER, order_key__in=person.order_keys)
     )
     events.filter(type__startswith="message.").delete()
     for event in events.only("data"):

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Value
+from django.db.models.functions import Lower
 from django.utils.translation import gettext as _
 
 from tools.errors import InvalidInput
@@ -16,6 +17,8 @@ ERASED = "[erased]"
 MAX_ID_LENGTH = 254
 # Anything shorter, such as the id "7", would be found in text that is not about them.
 DISTINCTIVE = re.compile(r"[^\W\d]{2}|.{5}")
+# Asked for `buyer_id = ''`, SQLite would take that column's index, and read every guest's rows.
+NO_BUYER = ~Q(buyer_id__gt="")
 
 
 @dataclass(frozen=True)
@@ -31,16 +34,16 @@ class Person:
         """An e-mail address or a phone number also names the guest who left it."""
         if not (buyer_id.strip() and len(buyer_id) <= MAX_ID_LENGTH and buyer_id.isprintable()):
             raise InvalidInput(_("Give the buyer's id, as the shop sends it."))
-        theirs = Q(buyer_id=buyer_id)
-        if "@" in buyer_id:
-            theirs |= Q(buyer_id="", email__iexact=buyer_id)
         guests = Ticket.objects.filter(buyer_id="", contact__icontains=buyer_id)
         sessions = frozenset(
             session_key
             for session_key, contact in guests.values_list("session_key", "contact")
             if buyer_id.lower() in contact.lower().splitlines()
         )
-        return cls(buyer_id, tuple(Order.objects.filter(theirs).order_by("key")), sessions)
+        return cls(buyer_id, _orders_of(buyer_id), sessions)
+
+    def with_latest_orders(self) -> Self:
+        return replace(self, orders=_orders_of(self.buyer_id))
 
     def with_sessions(self, keys: Iterable[str]) -> Self:
         return replace(self, session_keys=self.session_keys.union(keys))
@@ -90,8 +93,16 @@ class Person:
     @property
     def _asked_by_them(self) -> Q:
         # The shop can give an order to another buyer, and what was asked before stays the asker's.
-        return Q(buyer_id=self.buyer_id) | Q(buyer_id="", order__in=self.orders)
+        return Q(buyer_id=self.buyer_id) | Q(NO_BUYER, order__in=self.orders)
 
     @property
     def _in_their_sessions(self) -> Q:
         return Q(buyer_id=self.buyer_id) | Q(session_key__in=self.session_keys)
+
+
+def _orders_of(buyer_id: str) -> tuple[Order, ...]:
+    orders = Order.objects.filter(buyer_id=buyer_id)
+    if "@" in buyer_id:
+        guests = Order.objects.filter(buyer_id="").alias(address=Lower("email"))
+        orders = orders.union(guests.filter(address=Lower(Value(buyer_id))), all=True)
+    return tuple(orders.order_by("key"))
