@@ -2,35 +2,29 @@
 
 import logging
 import time
-from collections.abc import Generator, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
-from conversations import confirmation, handoff
-from conversations.agent import run_agent
-from conversations.answers import WITH_STAFF, Answer, apologise
+from conversations.answers import apologise
 from conversations.bodies import stored_reply
 from conversations.engines.base import Situation
-from conversations.engines.choice import choose_engine
 from conversations.events import Event, Finished, TextAdded, TextReset
 from conversations.focus import Focus
-from conversations.guests import dialogue as guests
 from conversations.guests.codes import verified_order
 from conversations.intents import Intent
 from conversations.log_context import logging_under
-from conversations.memory import orders_last_discussed
-from conversations.models import Action, Release, StopReason, Turn, TurnStatus
+from conversations.models import Release, StopReason, Turn, TurnStatus
 from conversations.rollouts import release_for
+from conversations.routing import route
 from conversations.saving import save_turn
 from conversations.tracing import Tracer
-from conversations.understanding import Reading, understand
-from tools.database import release_connection
+from conversations.understanding import Reading
+from tools.pacing import waiting
 from tools.registry import ToolContext
-from tools.tickets import staff_hold
 
 logger = logging.getLogger(__name__)
 
@@ -97,10 +91,10 @@ def _wait_for(turn: Turn, release: Release | None) -> Turn:
             return turn
         first = turns.get(number=turn.session.finished + 1)
         if not _claim(first):
-            release_connection()
             # After a crash, every resent message waits out a lease here. That must cost little.
             waited = time.monotonic() - began
-            time.sleep(min(max(waited / 20, SHORTEST_PAUSE), LONGEST_PAUSE))
+            with waiting():
+                time.sleep(min(max(waited / 20, SHORTEST_PAUSE), LONGEST_PAUSE))
         elif first.pk == turn.pk:
             return first
         else:
@@ -141,7 +135,7 @@ def _run(turn: Turn, stream: bool, release: Release | None) -> Iterator[Event]:
         deadline=time.monotonic() + settings.AGENT_TIMEOUT,
     )
     try:
-        answer = yield from _answer(situation)
+        answer = yield from route(situation)
     except Exception as error:
         logger.exception("The turn failed.")
         tracer.add("llm_error", kind="internal", message=type(error).__name__)
@@ -149,49 +143,3 @@ def _run(turn: Turn, stream: bool, release: Release | None) -> Iterator[Event]:
     body = save_turn(situation, answer)
     logger.info("The turn ended with %s after %d ms.", turn.stop_reason, turn.latency_ms)
     yield Finished(body)
-
-
-def _answer(situation: Situation) -> Generator[Event, None, Answer]:
-    turn = situation.turn
-    if proposal := turn.answered_proposal:
-        situation.reading = Reading(confirmation.INTENTS[proposal.kind])
-        situation.focus.take_up(None)
-        if guests.is_shut_out(situation, proposal):
-            return guests.ask_to_verify_again(situation)
-        return confirmation.answer_proposal(turn, proposal, situation.tracer)
-
-    # A message about a code leaves the focus on the request that the code is for.
-    wanted_again = guests.code_wanted_again(situation)
-    if turn.action != Action.VERIFY and not wanted_again:
-        situation.reading = understand(
-            turn.question,
-            focus=situation.focus,
-            ctx=situation.ctx,
-            last_time=lambda: orders_last_discussed(turn.session),
-        )
-    gave_contact = handoff.keep_contact(situation)
-    if staff_hold(shop=turn.shop, session_key=turn.session_id):
-        return WITH_STAFF
-    if gave_contact and (thanks := handoff.thank_for_contact(situation)):
-        return thanks
-    if turn.interrupted:
-        # A confirmation is safe to repeat. A question may already have run a tool that writes.
-        situation.tracer.add("llm_error", kind="interrupted", message="Its process stopped.")
-        return apologise(situation.language, StopReason.MODEL_ERROR)
-    if turn.action == Action.VERIFY:
-        return guests.refuse_code(situation) or (yield from _answer_verified_guest(situation))
-    if wanted_again:
-        return guests.send_again(situation, wanted_again)
-    if answer := confirmation.react(turn, situation.reading, situation.tracer):
-        return answer
-    if answer := guests.offer_code(situation):
-        return answer
-    answer = yield from run_agent(situation, choose_engine(situation))
-    return handoff.add_next_steps(situation, answer)
-
-
-def _answer_verified_guest(situation: Situation) -> Generator[Event, None, Answer]:
-    welcome = guests.take_up_request(situation) + "\n\n"
-    yield TextAdded(welcome)
-    answer = yield from run_agent(situation, choose_engine(situation))
-    return handoff.add_next_steps(situation, replace(answer, text=welcome + answer.text))

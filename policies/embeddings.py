@@ -44,7 +44,7 @@ class Endpoint:
         from httpx2 import HTTPError
         from openai import OpenAIError
 
-        if not connection.in_atomic_block and connection.vendor == "postgresql":
+        if not connection.in_atomic_block and getattr(connection, "pool", None):
             connection.close()  # Hands it back to the pool for as long as the call takes.
         try:
             reply = json.loads(self._post(texts, timeout))

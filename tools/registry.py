@@ -72,7 +72,7 @@ class ToolContext:
         return own or find_order_or_parcel(self.orders(), shop=self.shop, number=order_id)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Tool:
     name: str
     description: str

@@ -10,6 +10,8 @@ from typing import TypeVar
 
 from django.db import DatabaseError, connection, connections
 
+from tools.pacing import waiting
+
 Result = TypeVar("Result")
 
 WATCH_INTERVAL = 0.1
@@ -28,7 +30,8 @@ def run_in_thread(work: Callable[[], Result], seconds: float) -> Result:
             connections.close_all()
 
     threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
-    return future.result(seconds)
+    with waiting():
+        return future.result(seconds)
 
 
 class QueryWatchdog:

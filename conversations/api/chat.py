@@ -20,6 +20,7 @@ from conversations.intake import ChatRequest, accept_message, access_session
 from conversations.models import Message, Session, Turn
 from conversations.news import tell_news
 from tools.models import Shop
+from tools.pacing import paced
 from tools.prepared import Prepared
 
 PAGE_SIZE = 200
@@ -49,20 +50,22 @@ class ChatView(BuyerView):
     def post(self, request: Request) -> HttpResponseBase:
         body = ChatBody.model_validate(request.data)
         if not body.background:
-            return self.answer(self.admit(body))
+            return self.admit(body)
         with transaction.atomic():
             turn = self.accept(body)
             async_task(tasks.answer_turn, turn.pk)
         return Response({"session_id": turn.session.public_id, "trace_id": str(turn)}, status=202)
 
-    def admit(self, body: ChatBody) -> Turn:
+    def admit(self, body: ChatBody) -> HttpResponseBase:
         """Accept a message if there is room to run it. `answer` gives the place up."""
         take_place()
-        try:
-            return self.accept(body)
-        except BaseException:
-            leave_place()
-            raise
+        with paced():
+            try:
+                turn = self.accept(body)
+            except BaseException:
+                leave_place()
+                raise
+            return self.answer(turn)
 
     def accept(self, body: ChatBody) -> Turn:
         return accept_message(

@@ -13,10 +13,12 @@ from rest_framework.renderers import JSONRenderer
 from conversations.api.capacity import TURNS_AT_ONCE
 from conversations.events import Event, Finished
 from tools.database import release_connection
+from tools.pacing import paced
 
 logger = logging.getLogger(__name__)
 
 KEEP_ALIVE_SECONDS = 10
+KEEP_ALIVE, END = b": keep-alive\n\n", b""
 
 # A turn runs apart from its response, so it is saved whole even if the client goes. Threads are
 # made only as needed.
@@ -36,7 +38,7 @@ class EventStreamRenderer(JSONRenderer):
 def event_stream(
     events: Iterator[Event], *, when_over: Callable[[], None]
 ) -> StreamingHttpResponse:
-    frames: SimpleQueue[bytes | None] = SimpleQueue()
+    frames: SimpleQueue[bytes] = SimpleQueue()
     release_connection()
     _runners.submit(_produce, events, frames).add_done_callback(lambda _: when_over())
     return StreamingHttpResponse(
@@ -46,25 +48,33 @@ def event_stream(
     )
 
 
-def _produce(events: Iterator[Event], frames: SimpleQueue[bytes | None]) -> None:
+def _produce(events: Iterator[Event], frames: SimpleQueue[bytes]) -> None:
     try:
-        for event in events:
-            data = event.body if isinstance(event, Finished) else vars(event)
-            text = json.dumps(data, ensure_ascii=False)
-            frames.put(f"event: {event.type}\ndata: {text}\n\n".encode())
+        with paced():
+            for event in events:
+                frames.put(_frame(event))
     except Exception:
         logger.exception("A streamed turn could not be saved.")
     finally:
         close_old_connections()
-        frames.put(None)
+        frames.put(END)
 
 
-def _consume(frames: SimpleQueue[bytes | None]) -> Iterator[bytes]:
+def _frame(event: Event) -> bytes:
+    data = event.body if isinstance(event, Finished) else vars(event)
+    return f"event: {event.type}\ndata: {json.dumps(data, ensure_ascii=False)}\n\n".encode()
+
+
+def _consume(frames: SimpleQueue[bytes]) -> Iterator[bytes]:
     # The first bytes send the headers, so the client knows at once that its message is stored.
-    frame: bytes | None = b": keep-alive\n\n"
-    while frame:
-        yield frame
+    ready = [KEEP_ALIVE]
+    while ready[-1] != END:
+        yield b"".join(ready)
         try:
-            frame = frames.get(timeout=KEEP_ALIVE_SECONDS)
+            ready = [frames.get(timeout=KEEP_ALIVE_SECONDS)]
         except Empty:
-            frame = b": keep-alive\n\n"
+            ready = [KEEP_ALIVE]
+        while not frames.empty():
+            ready.append(frames.get())
+    if rest := b"".join(ready):
+        yield rest

@@ -9,7 +9,7 @@ import logging
 import os
 import re
 from collections.abc import Callable
-from pathlib import Path
+from functools import partial
 from typing import Any, ClassVar
 
 from django.db import OperationalError
@@ -17,15 +17,17 @@ from django.db.backends.sqlite3 import base
 
 from shopagent_site.sqlite.pool import Pool
 from shopagent_site.sqlite.write_queue import WriteQueue, queue_for
+from tools.pacing import pausing
 
 logger = logging.getLogger(__name__)
 
 READ = re.compile(r"\s*(SELECT|PRAGMA|EXPLAIN)\b", re.IGNORECASE)
 # Any write empties every other connection's cache, so each gets only 256 KB.
 # Without `secure_delete`, which only some builds turn on, erased text would stay in free pages.
+# A checkpoint syncs twice under the write lock, and by default one would come every 30 turns.
 PRAGMAS = (
     "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256; "
-    "PRAGMA secure_delete=ON"
+    "PRAGMA secure_delete=ON; PRAGMA wal_autocheckpoint=4096"
 )
 
 
@@ -88,7 +90,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
             pool.close()
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
-        return (self.pool and self.pool.take()) or super().get_new_connection(conn_params)
+        connect = partial(super().get_new_connection, conn_params)
+        return self.pool.take(connect) if self.pool else connect()
 
     def _close(self) -> None:
         if not (self.pool and self.connection):
@@ -120,8 +123,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _sync_log(self) -> None:
         # SQLite keeps its locks on other files, so closing this one cannot drop them.
         try:
-            with Path(f"{self.settings_dict['NAME']}-wal").open("rb", buffering=0) as log:
-                os.fsync(log)
+            log = os.open(f"{self.settings_dict['NAME']}-wal", os.O_RDONLY)
+            try:
+                with pausing():
+                    os.fsync(log)
+            finally:
+                os.close(log)
         except OSError as error:
             raise OperationalError(f"The commit may not have reached the disk: {error}") from error
 

@@ -4,51 +4,39 @@ A turn spends nearly all its time waiting for the model, and needs no connection
 thread would cost about a megabyte, and a reading of the schema.
 """
 
-import time
-from collections import deque
-from contextlib import suppress
-from queue import Empty, SimpleQueue
+from collections.abc import Callable
 from sqlite3 import Connection
-from threading import Lock
 
-# If none comes back for this long, a thread opens one, so stuck writers cannot shut readers out.
-PATIENCE_SECONDS = 1.0
+from tools.semaphore import FairSemaphore
 
 
 class Pool:
-    """None stands for a connection that its taker has to open."""
-
     def __init__(self, size: int) -> None:
         self._size = size
-        self._lock = Lock()
-        self._idle: list[Connection | None] = [None] * size
-        self._waiting: deque[SimpleQueue[Connection]] = deque()
-        self._moved_at = time.monotonic()
+        self._lent = FairSemaphore(size)
+        self._idle: list[Connection] = []
 
-    def take(self) -> Connection | None:
-        with self._lock:
-            if self._idle:
-                return self._idle.pop()
-            self._waiting.append(ours := SimpleQueue[Connection]())
-        while True:
-            with suppress(Empty):
-                return ours.get(timeout=PATIENCE_SECONDS)
-            with self._lock:
-                if ours.empty() and time.monotonic() - self._moved_at >= PATIENCE_SECONDS:
-                    self._waiting.remove(ours)
-                    return None
+    def take(self, connect: Callable[[], Connection]) -> Connection:
+        self._lent.enter()
+        try:
+            return self._idle.pop()
+        except IndexError:
+            try:
+                return connect()
+            except BaseException:
+                self._lent.leave()
+                raise
 
     def give_back(self, connection: Connection) -> None:
-        connection.rollback()
-        with self._lock:
-            self._moved_at = time.monotonic()
-            if self._waiting:
-                self._waiting.popleft().put(connection)
-            elif len(self._idle) < self._size:
+        try:
+            connection.rollback()
+            if len(self._idle) < self._size:
                 self._idle.append(connection)
             else:
                 connection.close()
+        finally:
+            self._lent.leave()
 
     def close(self) -> None:
-        for connection in filter(None, self._idle):
+        for connection in self._idle:
             connection.close()

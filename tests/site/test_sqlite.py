@@ -89,19 +89,19 @@ def test_ending_a_transaction_lets_the_next_writer_in(connect, ending):
         ["BEGIN IMMEDIATE", "INSERT INTO entry (id) VALUES (1)"],
     ],
 )
-def test_a_commit_is_synced_before_it_returns(connect, monkeypatch, statements):
+def test_a_commit_is_synced_before_it_returns(connect, monkeypatch, tmp_path, statements):
     syncs = []
     with closing(connect()) as writer, closing(connect()) as reader:
         monkeypatch.setattr(
             os,
             "fsync",
-            lambda file: syncs.append((file.name[-4:], run(reader, "SELECT id FROM entry"))),
+            lambda file: syncs.append((os.fstat(file).st_ino, run(reader, "SELECT id FROM entry"))),
         )
         for statement in statements:
             run(writer, statement)
         writer.commit()
 
-        assert syncs == [("-wal", [(1,)])]
+        assert syncs == [((tmp_path / "db-wal").stat().st_ino, [(1,)])]
 
 
 def test_a_failed_write_lets_the_next_writer_in(connect):
@@ -155,7 +155,7 @@ def test_a_pooled_connection_is_reused_without_its_transaction(connect):
 
 
 def test_an_empty_pool_does_not_shut_a_reader_out(connect, monkeypatch):
-    monkeypatch.setattr("shopagent_site.sqlite.pool.PATIENCE_SECONDS", 0.01)
+    monkeypatch.setattr("tools.semaphore.PATIENCE_SECONDS", 0.01)
     one = {"max_size": 1}
     with closing(connect(pool=one)) as writer, closing(connect(pool=one)) as reader:
         run(writer, "BEGIN IMMEDIATE")

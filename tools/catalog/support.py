@@ -1,5 +1,6 @@
 from contextlib import suppress
 
+from django.conf import settings
 from pydantic import Field
 
 from policies.retrieval import search
@@ -25,7 +26,7 @@ class HandoffArgs(ToolArgs):
     urgency: Urgency = Urgency.NORMAL
 
 
-@tool(args=QueryPolicyArgs, needs_buyer=False, local=True)
+@tool(args=QueryPolicyArgs, needs_buyer=False, local=not settings.AGENT_EMBEDDING_MODEL)
 def query_policy(ctx: ToolContext, args: QueryPolicyArgs) -> ToolResult:
     """Search the shop's policies. No passages means that they do not cover the question."""
     hits = search(args.question, now=ctx.shop.policy_at or ctx.shop.now(), language=ctx.language)

@@ -16,8 +16,8 @@ from conversations.engines.llm.failures import Cause, ModelFailure, refusal
 from conversations.engines.llm.providers import Parameters
 from conversations.engines.llm.transport import DeadlineTransport
 from conversations.models import Release
-from tools.database import release_connection
-from tools.registry import TOOLS
+from tools.pacing import waiting
+from tools.registry import TOOLS, Tool
 
 SHORTEST_REAL_KEY = 8
 MAX_ERROR_LENGTH = 500
@@ -44,9 +44,9 @@ class Model:
         """Yield the reply's text as it arrives, or raise `ModelFailure`."""
         body = self._body(messages, stream)
         into.request_bytes = len(body)
-        release_connection()
         try:
-            yield from self._exchange(body, into, deadline)
+            with waiting():
+                yield from self._exchange(body, into, deadline)
         except ModelFailure as failure:
             # Providers quote a wrong key back, and the message goes to traces and to staff.
             if len(self._key) >= SHORTEST_REAL_KEY:
@@ -60,7 +60,6 @@ class Model:
             messages = [defaults | m if m["role"] == "assistant" else m for m in messages]
         body = {
             "model": release.model,
-            "tools": [TOOLS[name].schema for name in release.tools if name in TOOLS] or None,
             "messages": [{"role": "system", "content": release.prompt}, *messages],
             parameters.token_field: parameters.max_tokens,
             "temperature": parameters.temperature,
@@ -69,7 +68,7 @@ class Model:
             **parameters.extra_body,
         }
         given = {name: value for name, value in body.items() if value is not None}
-        return json.dumps(given, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+        return b"{" + _tools_field(*filter(None, map(TOOLS.get, release.tools))) + _json(given)[1:]
 
     def _exchange(
         self, body: bytes, completion: Completion, deadline: float
@@ -103,6 +102,16 @@ class Model:
             raise ModelFailure(Cause.SERVER, error.message) from None
         except (ValueError, RecursionError, httpx2.HTTPError) as error:
             raise ModelFailure(Cause.MALFORMED, f"{type(error).__name__}: {error}") from None
+
+
+def _json(value: object) -> bytes:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+
+
+@lru_cache(maxsize=8)
+def _tools_field(*tools: Tool) -> bytes:
+    """The schemas are most of a request, and the same in each."""
+    return b'"tools":' + _json([tool.schema for tool in tools]) + b"," if tools else b""
 
 
 def _whole(content: bytes) -> object:

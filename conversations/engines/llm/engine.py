@@ -16,6 +16,7 @@ from conversations.engines.llm.text import Recital, ReplyText, asks_for_details
 from conversations.models import Awaiting, StopReason
 from conversations.placeholders import Placeholders
 from conversations.tracing import StepType
+from tools.pacing import waiting
 from tools.results import ToolCall
 
 logger = logging.getLogger(__name__)
@@ -88,7 +89,8 @@ class LlmEngine:
                     or not in_time
                 ):
                     raise
-                time.sleep(pause)
+                with waiting():
+                    time.sleep(pause)
                 attempt += 1
             else:
                 return completion, reply.text

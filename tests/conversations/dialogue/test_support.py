@@ -1,6 +1,6 @@
 import pytest
 
-from conversations import turns
+from conversations import routing
 from conversations.engines.base import EngineError, Step
 from conversations.models import Session, UnansweredQuestion
 from tests.chat import Chat
@@ -60,7 +60,7 @@ def model_fails_after(monkeypatch):
                 yield from ()
                 return Step(tool_calls=(call,))
 
-        monkeypatch.setattr(turns, "choose_engine", lambda situation: Failing())
+        monkeypatch.setattr(routing, "choose_engine", lambda situation: Failing())
 
     return script
 
