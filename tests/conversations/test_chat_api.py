@@ -75,6 +75,20 @@ def test_a_bad_token_is_401_and_never_a_guest(settings):
         assert post({"question": "hi"}, authorization).status_code == 401
 
 
+def test_a_token_that_has_worked_ends_with_its_time_or_its_secret(settings, time_machine):
+    def status(token):
+        return post({"question": "hi"}, f"Bearer {token}").status_code
+
+    brief, lasting = (sign_buyer_token("B1", timedelta(minutes=minutes)) for minutes in (1, 60))
+    assert [status(brief), status(lasting)] == [200, 200]
+
+    time_machine.move_to(timedelta(minutes=2))
+    assert [status(brief), status(lasting)] == [401, 200]
+
+    settings.SHOPAGENT_BUYER_SECRET = "another" * 8
+    assert status(lasting) == 401
+
+
 @pytest.mark.parametrize("buyer", ["B2", ""])
 def test_only_the_shops_server_can_name_the_buyer(api, buyer):
     make_order("A1001")
