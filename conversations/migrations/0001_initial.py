@@ -217,6 +217,7 @@ class Migration(migrations.Migration):
                 (
                     "release",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
@@ -577,7 +578,8 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField()),
                 (
                     "news",
-                    models.OneToOneField(
+                    models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
                         related_name="told_in",
@@ -587,6 +589,7 @@ class Migration(migrations.Migration):
                 (
                     "photo",
                     models.ForeignKey(
+                        db_index=False,
                         null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
@@ -761,6 +764,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="turn",
             index=models.Index(
+                condition=models.Q(("release__isnull", False)),
+                fields=["release"],
+                name="turns_by_release",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="turn",
+            index=models.Index(
                 condition=models.Q(("rating__gt", "")),
                 fields=["shop", "rating", "received_at"],
                 name="turns_by_rating",
@@ -803,9 +814,23 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="message",
             index=models.Index(
+                condition=models.Q(("photo__isnull", False)),
+                fields=["photo"],
+                name="message_by_photo",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
                 condition=models.Q(("proposal__isnull", False)),
                 fields=["proposal"],
                 name="message_by_proposal",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="message",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("news__isnull", False)), fields=("news",), name="news_told_once"
             ),
         ),
     ]

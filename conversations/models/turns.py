@@ -78,7 +78,12 @@ class Turn(ShopOwned):
     started_at = models.DateTimeField(null=True)
 
     release = models.ForeignKey(
-        Release, models.PROTECT, null=True, related_name="+", verbose_name=_("release")
+        Release,
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        verbose_name=_("release"),
+        db_index=False,
     )
     engine = models.CharField(_("engine"), max_length=8, blank=True)
     intent = models.CharField(_("intent"), max_length=16, choices=Intent, blank=True)
@@ -127,6 +132,7 @@ class Turn(ShopOwned):
                 fields=["shop", "received_at"], condition=Q(guards__gt=""), name="turns_with_guards"
             ),
             where_set("answered_proposal", name="turn_by_proposal"),
+            where_set("release", name="turns_by_release"),
             models.Index(
                 fields=["shop", "rating", "received_at"],
                 condition=Q(rating__gt=""),
@@ -163,18 +169,26 @@ class Message(models.Model):
     proposal = models.ForeignKey(
         Proposal, models.SET_NULL, null=True, related_name="+", db_index=False
     )
-    photo = models.ForeignKey(Photo, models.CASCADE, null=True, related_name="+")
+    photo = models.ForeignKey(Photo, models.CASCADE, null=True, related_name="+", db_index=False)
     proposal_summary = models.TextField(blank=True)
     # A provider's own fields on this reply, which it wants back in later requests.
     vendor_fields = models.JSONField(default=dict)
     # The change that this message tells the buyer about.
-    news = models.OneToOneField(AuditEntry, models.SET_NULL, null=True, related_name="told_in")
+    news = models.ForeignKey(
+        AuditEntry, models.SET_NULL, null=True, related_name="told_in", db_index=False
+    )
     created_at = models.DateTimeField()
 
     class Meta:
         default_permissions = ()
+        constraints = [
+            models.UniqueConstraint(
+                fields=["news"], condition=Q(news__isnull=False), name="news_told_once"
+            )
+        ]
         indexes = [
             models.Index(fields=["session", "turn_number"]),
+            where_set("photo", name="message_by_photo"),
             where_set("proposal", name="message_by_proposal"),
         ]
 
