@@ -200,15 +200,16 @@ def _typed_answer(session: Session, text: str) -> Action | None:
     return None if since.filter(role=Role.STAFF).exists() else action
 
 
-@Prepared
-def _session(shop_id: str, buyer_id: str, public_id: str) -> QuerySet[Session]:
+def _sessions_named(shop_id: str, buyer_id: str, public_id: str) -> QuerySet[Session]:
     return Session._base_manager.filter(shop=shop_id, buyer_id=buyer_id, public_id=public_id)
+
+
+_session = Prepared(_sessions_named)
 
 
 @Prepared
 def _locked_session(shop_id: str, buyer_id: str, public_id: str) -> QuerySet[Session]:
-    sessions = Session._base_manager.select_for_update(no_key=True)
-    return sessions.filter(shop=shop_id, buyer_id=buyer_id, public_id=public_id)
+    return _sessions_named(shop_id, buyer_id, public_id).select_for_update(no_key=True)
 
 
 @Prepared

@@ -1,6 +1,5 @@
 """Saving a turn's reply, its figures and its masked trace, in one transaction."""
 
-from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -52,7 +51,7 @@ def _save(situation: Situation, answer: Answer) -> dict[str, Any]:
         "awaiting": answer.awaiting or "",
         "latency_ms": tracer.elapsed_ms,
         "order_key": order_key(situation.focus.order_id or ""),
-        **asdict(tracer.usage),
+        **vars(tracer.usage),
         **tracer.keywords(),
     }
     tracer.add(

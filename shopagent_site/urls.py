@@ -14,6 +14,7 @@ handler404 = errors.not_found
 handler500 = errors.server_error
 
 urlpatterns = [
+    path("api/", include("conversations.urls")),
     path("", pages.home),
     path("setup", first_run.setup, name="setup"),
     path("language", set_language, name="set_language"),
@@ -22,7 +23,6 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("api/schema", openapi.schema, name="api-schema"),
     path("api/docs", openapi.viewer),
-    path("api/", include("conversations.urls")),
     path("api/", include("tools.urls")),
     path("api/", include("policies.urls")),
 ]

@@ -10,7 +10,7 @@ from typing import Any
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import Model
 
-from tools.prepared import insert_sql, stored_value
+from tools.prepared import insert_sql, stored_values
 
 
 def insert_rows(model: type[Model], rows: Iterable[Model]) -> None:
@@ -28,9 +28,6 @@ def update_rows(model: type[Model], rows: Iterable[Model], names: set[str]) -> N
 
 def _execute(sql: str, fields: Sequence[Any], rows: Iterable[Model]) -> None:
     connection = connections[DEFAULT_DB_ALIAS]
-    values = [
-        [stored_value(field, getattr(row, field.attname), connection) for field in fields]
-        for row in rows
-    ]
+    values = [stored_values(row, fields, connection) for row in rows]
     with connection.cursor() as cursor:
         cursor.executemany(sql, values)

@@ -5,7 +5,8 @@ Only the SQL is kept, never a result. Everywhere else, use the ORM as usual.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from datetime import datetime
 from functools import cache, cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -31,9 +32,11 @@ class Slot(Expression):
     def fill(self, arguments: tuple[Any, ...], connection: Any) -> Any:
         value = arguments[self.position]
         if self.column:
-            return stored_value(self.column, value, connection)
-        if isinstance(value, str | int):
+            return _stored_value(self.column, value, connection)
+        if isinstance(value, (str, int)):
             return value
+        if isinstance(value, datetime):
+            return connection.ops.adapt_datetimefield_value(value)
         return Value(value).output_field.get_db_prep_value(value, connection)
 
 
@@ -88,12 +91,11 @@ class Prepared(Generic[Arguments, Row]):
 
 
 def insert(row: Model, *, unless_present: bool = False) -> None:
-    """Store a new row, as `save` does but with no signals. The row learns its id."""
+    """Store a new row, with no signals and no `auto_now`. The row learns its id."""
     sql, fields = _insert_statement(type(row), unless_present)
     connection = connections[DEFAULT_DB_ALIAS]
-    values = [stored_value(field, field.pre_save(row, True), connection) for field in fields]
     with connection.cursor() as cursor:
-        cursor.execute(sql, values)
+        cursor.execute(sql, stored_values(row, fields, connection))
         if row._meta.auto_field:
             [(row.pk,)] = cursor.fetchall() or [(None,)]
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
@@ -107,10 +109,15 @@ def insert_sql(model: type[Model]) -> tuple[str, list[Any]]:
     return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES ({marks})', fields
 
 
-def stored_value(field: "Field[Any, Any]", value: Any, connection: Any) -> Any:
-    if value is None or (type(value) in (int, str) and not isinstance(field, JSONField)):
+def stored_values(row: Model, fields: Iterable[Any], connection: Any) -> list[Any]:
+    return [_stored_value(field, getattr(row, field.attname), connection) for field in fields]
+
+
+def _stored_value(field: "Field[Any, Any]", value: Any, connection: Any) -> Any:
+    """The value must already be of its field's type."""
+    if value is None or (type(value) in (int, str, bool) and not isinstance(field, JSONField)):
         return value
-    return field.get_db_prep_save(value, connection)
+    return field.get_db_prep_value(value, connection, prepared=True)
 
 
 @cache

@@ -78,7 +78,7 @@ class Widget:
 @pytest.fixture
 def engine(transactional_db, monkeypatch):
     engine = ScriptedEngine()
-    monkeypatch.setattr("conversations.turns.choose_engine", lambda situation: engine)
+    monkeypatch.setattr("conversations.routing.choose_engine", lambda situation: engine)
     yield engine
     engine.pause.set()
     wait_until(lambda: not Turn.objects.exclude(status=TurnStatus.DONE).exists())

@@ -108,12 +108,19 @@ class _Socket(httpcore2.NetworkStream):
     def __init__(self, stream: httpcore2.NetworkStream, line: _Line) -> None:
         self._stream = stream
         self._line = line
+        self._unsent = b""
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
+        if self._unsent:
+            request, self._unsent = self._unsent, b""
+            # A server may refuse a request before it has all of it. Its answer says why.
+            with suppress(httpcore2.WriteError):
+                self._stream.write(request, self._line.seconds_left())
         return self._stream.read(max_bytes, self._line.seconds_left())
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, self._line.seconds_left())
+        """The head and the body go out together, when the answer is asked for."""
+        self._unsent += buffer
 
     def start_tls(
         self,
