@@ -141,5 +141,10 @@ def _run(turn: Turn, stream: bool, release: Release | None) -> Iterator[Event]:
         tracer.add("llm_error", kind="internal", message=type(error).__name__)
         answer = apologise(session.language, StopReason.MODEL_ERROR)
     body = save_turn(situation, answer)
-    logger.info("The turn ended with %s after %d ms.", turn.stop_reason, turn.latency_ms)
+    if turn.status == TurnStatus.DONE:
+        logger.info("The turn ended with %s after %d ms.", turn.stop_reason, turn.latency_ms)
+    else:
+        # It outlasted its lease, and whoever took it over has yet to reply.
+        turn.claimed_here = False
+        body = finish(turn, release=release)
     yield Finished(body)

@@ -74,6 +74,15 @@ def test_a_slow_turn_that_was_taken_over_is_saved_once(accept, time_machine):
     assert Message.objects.filter(role="agent").count() == 1
 
 
+def test_it_gets_the_saved_reply_even_if_its_successor_has_none_yet(accept):
+    slow = accept("hello")
+    Turn.objects.update(started_at=timezone.now() - turns.lease())
+
+    answer = turns.finish(slow)["answer"]
+
+    assert [reply.text for reply in Message.objects.filter(role="agent")] == [answer]
+
+
 def test_the_agents_reply_is_dropped_if_staff_take_over_while_it_thinks(accept):
     make_order("A1001")
     turn = accept("Please refund order A1001")
