@@ -1,5 +1,7 @@
 """Multinomial logistic regression over sets of named features, small enough to fit at start-up."""
 
+import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,7 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 EPOCHS = 6
-BATCH_SIZE = 16
+BATCHES = 192
 LEARNING_RATE = 2.5
 # Added to Adagrad's sums, so that a feature seen once takes a small step and not a full one.
 DAMPING = 0.2
@@ -19,6 +21,14 @@ def softmax(scores: Floats) -> Floats:
     return odds / odds.sum(axis=-1, keepdims=True)
 
 
+def deal(samples: Sequence[set[str]]) -> dict[int, list[int]]:
+    """Batches by content, not by lot, so that a new example changes only what resembles it."""
+    batches = defaultdict(list)
+    for index, sample in enumerate(samples):
+        batches[zlib.crc32("".join(sorted(sample)).encode()) % BATCHES].append(index)
+    return batches
+
+
 class Regression:
     def __init__(self, samples: Sequence[set[str]], labels: Sequence[int], classes: int) -> None:
         self.rows = {name: row for row, name in enumerate(sorted(set().union(*samples)))}
@@ -26,15 +36,14 @@ class Regression:
         targets = np.eye(classes, dtype=np.float32)[list(labels)]
         # Seeded, so that every process learns the same weights.
         random = np.random.default_rng(0)
-        order = random.permutation(len(samples))
-        batches = [
-            (*self.encode([samples[index] for index in batch]), targets[batch])
-            for batch in np.array_split(order, len(order) // BATCH_SIZE + 1)
-        ]
+        batches = {
+            number: (*self.encode([samples[index] for index in batch]), targets[batch])
+            for number, batch in deal(samples).items()
+        }
         squares = np.full(len(self.rows), DAMPING, np.float32)
         for _ in range(EPOCHS):
-            for index in random.permutation(len(batches)):
-                rows, inputs, target = batches[index]
+            for number in filter(batches.__contains__, random.permutation(BATCHES).tolist()):
+                rows, inputs, target = batches[number]
                 weights = self.weights[rows]
                 gradient = inputs.T @ (softmax(inputs @ weights) - target)
                 squares[rows] += np.einsum("ij,ij->i", gradient, gradient)

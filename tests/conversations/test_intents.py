@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conversations.intents import Intent, Topic, classify
-from conversations.intents.classifier import built_in_examples
+from conversations.intents.classifier import Classifier, Example, built_in_examples
 from conversations.intents.text import split_words
 from policies.text import normalise
 
@@ -141,3 +141,13 @@ def test_no_wording_is_filed_under_two_topics():
     for text, topic in built_in_examples():
         topics[" ".join(split_words(text))].add(topic)
     assert [wording for wording in topics if len(topics[wording]) > 1] == []
+
+
+def test_one_more_example_leaves_unrelated_messages_as_they_were():
+    examples = built_in_examples()
+    known, unseen = examples[::2], [example.text for example in examples[1::2]]
+    before, after = Classifier(known), Classifier([*known, Example("volcanoes", Topic.OTHER)])
+
+    changed = [text for text in unseen if before.read(text).topic != after.read(text).topic]
+
+    assert len(changed) <= len(unseen) // 200
