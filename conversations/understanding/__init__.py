@@ -10,6 +10,7 @@ from conversations.understanding.prefetch import prefetch_calls
 from conversations.understanding.reading import Reading, lacks_order
 from conversations.understanding.references import Orders
 from conversations.understanding.requests import new_requests
+from conversations.understanding.stance import as_meant
 from conversations.understanding.terms import read_terms
 from tools.registry import ToolContext
 
@@ -38,7 +39,7 @@ def _read(text: str, focus: Focus, orders: Orders) -> Reading:
     if answer := short_answer(text, terms, focus):
         return _reading([answer], follows_up=True)
 
-    guess = classify(text)
+    guess = as_meant(text, classify(text))
     upset = terms.affirms("anger") or (guess.sure and guess.topic == Topic.COMPLAINT)
     if upset and guess.topic == Topic.COMPLAINT and _was_offered_a_person(focus):
         return _reading([Request(topic=Topic.HANDOFF, said=(text,))], upset=True)

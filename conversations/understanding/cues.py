@@ -4,10 +4,14 @@ import re
 
 from conversations.focus import Request
 from conversations.intents import Topic, classify
+from conversations.understanding.stance import has_misgivings
 from conversations.understanding.terms import Term, Terms, read_terms
 
 QUESTION = re.compile(
     r"[?？吗么呢]|能不能|可不可以|^(?:can|could|do|does|is|will)\b", re.IGNORECASE
+)
+SUPPOSITION = re.compile(
+    r"\bif (?:i|we) cancel|(?:如果|要是)我?取消|取消.{0,12}的话", re.IGNORECASE
 )
 PAST_QUESTION = ("did", "has", "have", "was", "were")
 LAST_CLAUSES = 3
@@ -20,8 +24,23 @@ def is_borne_out(request: Request) -> bool:
     if request.topic == Topic.CHANGE_ADDRESS:
         return bool(request.address)
     terms = read_terms(request.words)
-    asked_for = terms.affirms("refund") or terms.affirms("return") or _sends_back(terms)
-    return request.topic == Topic.REFUND and asked_for and not terms.has("progress", "when", "how")
+    if request.topic != Topic.REFUND or has_misgivings(request.words):
+        return False
+    asked_for = any(map(terms.affirms, ("refund", "return", "exchange"))) or _sends_back(terms)
+    return (asked_for or reports_a_fault(terms)) and not terms.has("progress", "when", "how")
+
+
+def reports_a_fault(terms: Terms) -> bool:
+    """True of "two came chipped", and false of "is it easily broken?" and "tracking is broken"."""
+    faulty = any(map(terms.affirms, ("quality", "wrong_item", "short")))
+    return faulty and not is_question(terms) and not terms.has("tracking", "late", "address")
+
+
+def asks_how_refunds_are_paid(terms: Terms) -> bool:
+    """True of "where does the money go once you refund it?", and false of "where is my refund?"."""
+    asks = terms.has("paid_to") or (terms.has("when") and _speaks_of_money(terms))
+    particular = terms.has("figure", "mine", "negation", "late")
+    return asks and terms.has("in_general") and not particular
 
 
 def refund_topic(terms: Terms) -> Topic:
@@ -37,6 +56,10 @@ def refund_topic(terms: Terms) -> Topic:
     return Topic.REFUND_QUOTE if terms.has("how_much") else Topic.REFUND
 
 
+def wonders_about_cancelling(terms: Terms) -> bool:
+    return bool(SUPPOSITION.search(terms.text)) and (is_question(terms) or terms.has("how"))
+
+
 def is_question(terms: Terms) -> bool:
     return bool(QUESTION.search(terms.text))
 
@@ -45,6 +68,10 @@ def asks_for_a_person(terms: Terms) -> bool:
     """In an angry message, the anger outweighs the one clause that says what to do."""
     clauses = (terms.written(clause[0], clause[-1]) for clause in terms.clauses()[-LAST_CLAUSES:])
     return any(guess.sure and guess.topic == Topic.HANDOFF for guess in map(classify, clauses))
+
+
+def _speaks_of_money(terms: Terms) -> bool:
+    return any(term.key in ("refund", "moneyback", "退款", "钱", "到账") for term in terms.row)
 
 
 def _is_past(terms: Terms, clause: list[Term], place: int) -> bool:

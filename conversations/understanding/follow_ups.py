@@ -19,6 +19,7 @@ from conversations.understanding.terms import Terms, read_terms
 REFUNDS = (Topic.REFUND, Topic.REFUND_QUOTE)
 COURTESIES = (Topic.GREETING, Topic.THANKS, Topic.GOODBYE)
 WRITES = (Topic.REFUND, Topic.CANCEL_ORDER, Topic.CHANGE_ADDRESS, Topic.WITHDRAW_REFUND)
+OF_A_COUNT = ("measure", "refund", "return", "correction")
 # What a message may hold and still do no more than point at an order.
 POINTING = (
     *POINTERS,
@@ -86,6 +87,9 @@ def _with_detail(
             return subject.but(address=address, order_ids=named or subject.order_ids)
         # A scrap of an address cannot be pieced together safely, so it is asked for in full.
         return subject.but(address="") if nothing_new and terms.has("place") else None
+    if subject.topic == Topic.CHANGE_ADDRESS and nothing_new and terms.has("place"):
+        # The address may come before the answer to "which order?".
+        return subject.but(address=address) if (address := new_address(terms)) else None
     all_of_it = terms.has("everything") and terms.only("everything", "this", "refund")
     if asked == "amount" and (all_of_it or lone_sum(terms)):
         return subject.adding(text)
@@ -150,7 +154,7 @@ def _amended(
         return None
     names_goods = (reference and reference.by_product) or terms.has("only", "everything")
     counts = terms.has("figure", *COUNTS) and (
-        focus.asked == "items" or (not reference and terms.has("measure", "refund", "return"))
+        focus.asked == "items" or (not reference and terms.has(*OF_A_COUNT))
     )
     names_money = asked_amount(terms) or asks_for_a_part(terms)
     return amended if names_goods or counts or names_money or terms.has(*REASONS) else None

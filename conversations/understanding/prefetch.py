@@ -42,7 +42,7 @@ def may_be_policy(request: Request, reading: Reading) -> bool:
     if request.topic in (Topic.NOT_RECEIVED, Topic.REFUND_QUOTE) and not terms.has("how_much"):
         return True
     if request.topic == Topic.REFUND_STATUS:
-        return terms.has("when")
+        return terms.has("when", "paid_to")
     return terms.has("how") or any(map(terms.affirms, GRIEVANCES))
 
 

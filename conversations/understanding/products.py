@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
+from conversations.numerals import spell_in_digits
 from conversations.understanding.details import REASONS
-from conversations.understanding.figures import split_unit
+from conversations.understanding.figures import asked_amount, lone_sum, split_unit
 from conversations.understanding.terms import Terms, read_terms
 from policies.ranking.tokens import tokenize
+from policies.text import normalise
 from tools.facts import Facts
 
-COUNTS = {f"count_{count}": count for count in range(1, 7)}
+IDIOMS = {"count_0": 0, "count_1": 1, "count_2": 2}
+COUNTS = ("numeral", *IDIOMS)
 LOOK_AHEAD = 8
 
 
@@ -28,6 +31,13 @@ class Unclear(Exception):
     """The buyer means some of the goods, and it is not plain which."""
 
 
+class Uncounted(Unclear):
+    """It is plain which goods, and not how many of them."""
+
+    def __init__(self, line: Facts) -> None:
+        self.line = line
+
+
 def mentions(terms: Terms, lines: Sequence[Facts]) -> list[Mention]:
     """The lines that the message names. "Blue mug" names the blue mug and not the red one."""
     said = dict(_naming_words(terms))
@@ -36,7 +46,7 @@ def mentions(terms: Terms, lines: Sequence[Facts]) -> list[Mention]:
         if shared := _names(line["title"], line["sku"]).intersection(said):
             places = [said[word] for word in shared]
             found.append(Mention(line, shared, min(places), max(places)))
-    best = [one for one in found if not any(one.words < other.words for other in found)]
+    best = [one for one in found if not any(_says_more(other, one) for other in found)]
     return sorted(best, key=lambda mention: mention.first)
 
 
@@ -54,8 +64,12 @@ def wanted_items(said: Sequence[str], lines: Sequence[Facts]) -> dict[str, int |
         return _earlier_items(said, lines) | wanted if terms.has("addition") else wanted
     keeps_some = any(_keeps(terms, index) for index in range(len(terms.row)))
     if terms.has("everything") and not keeps_some:
-        return {}
+        return _left_uncounted(said[:-1], lines)
     count = _last_count(terms, range(len(terms.row)))
+    if count is None:
+        count = _bare_count(said, lines)
+    if count == 0:
+        raise Unclear
     if not count and not terms.has("only"):
         earlier = wanted_items(said[:-1], lines)
         if keeps_some and not earlier and len(lines) > 1:
@@ -80,7 +94,39 @@ def _earlier_items(said: Sequence[str], lines: Sequence[Facts]) -> dict[str, int
     try:
         return wanted_items(said[:-1], lines)
     except Unclear:
-        return {}
+        return _left_uncounted(said[:-1], lines)
+
+
+def _left_uncounted(said: Sequence[str], lines: Sequence[Facts]) -> dict[str, int | None]:
+    """The goods of which the buyer was asked "how many?", if they were."""
+    try:
+        wanted_items(said, lines)
+    except Uncounted as uncounted:
+        return {uncounted.line["sku"]: None}
+    except Unclear:
+        pass
+    return {}
+
+
+def _bare_count(said: Sequence[str], lines: Sequence[Facts]) -> int | None:
+    """A number by itself counts goods if it answers "how many?", or corrects a count."""
+    terms = read_terms(said[-1])
+    number = lone_sum(terms)
+    if number is None or number % 1:
+        return None
+    corrects = terms.has("correction") and not asked_amount(terms)
+    if _left_uncounted(said[:-1], lines) or (
+        corrects and any(_earlier_items(said, lines).values())
+    ):
+        return int(number)
+    return None
+
+
+def _says_more(one: Mention, other: Mention) -> bool:
+    """True of "blue mug" beside "mug", and of 茶杯 beside 茶."""
+    parts = one.words | {part for word in one.words if not word.isascii() for part in word}
+    overlap = one.first - 1 <= other.last <= one.last
+    return other.words < one.words or (overlap and other.words <= parts - one.words)
 
 
 def _named_items(
@@ -91,7 +137,7 @@ def _named_items(
             raise Unclear
     elif len(named) == 1 and _stands_for_its_order(terms, named[0]):
         return {}
-    returned = [one for one in named if not _is_kept(terms, one)]
+    returned = _at_issue(terms, [one for one in named if not _is_kept(terms, one)])
     if not returned:
         kept = {one.line["sku"] for one in named}
         if rest := [line["sku"] for line in lines if line["sku"] not in kept]:
@@ -110,8 +156,33 @@ def _named_items(
         count = _last_count(terms, range(len(terms.row)) if len(named) == 1 else places)
         if count is None and terms[one.first - 1].is_a("article"):
             count = 1
-        wanted[one.line["sku"]] = count
+        several = any(terms[i].is_a("several") and not terms[i + 1].is_a("unit") for i in places)
+        if count is None and several and one.line["quantity"] > 1:
+            raise Uncounted(one.line)
+        if count != 0:
+            wanted[one.line["sku"]] = count
+    if not wanted:
+        raise Uncounted(returned[0].line)
     return wanted
+
+
+def _at_issue(terms: Terms, named: list[Mention]) -> list[Mention]:
+    """Without the goods that come up in passing, as in "refund the mug, the pot is lovely"."""
+    names = {place for one in named for place in range(one.first - 1, one.last + 1)}
+
+    def is_complained_of(one: Mention) -> bool:
+        return any(terms[i].is_a("refund", "return", *REASONS) for i in _clause(terms, one.first))
+
+    def is_listed(one: Mention) -> bool:
+        clause = _clause(terms, one.first)
+        return any(terms[i].is_a("addition") for i in clause) or all(
+            i in names or terms[i].is_a("likewise", "figure", "measure", "sign_off", *COUNTS)
+            for i in clause
+        )
+
+    if terms.has("everything") or not any(map(is_complained_of, named)):
+        return named
+    return [one for one in named if is_complained_of(one) or is_listed(one)]
 
 
 def _stands_for_its_order(terms: Terms, mention: Mention) -> bool:
@@ -153,23 +224,40 @@ def _clause(terms: Terms, index: int) -> range:
 
 
 def _last_count(terms: Terms, places: range) -> int | None:
-    return next(filter(None, (_count_at(terms, index) for index in reversed(places))), None)
+    counts = (_count_at(terms, index) for index in reversed(places))
+    return next((count for count in counts if count is not None), None)
 
 
 def _count_at(terms: Terms, index: int) -> int | None:
     term, previous, following = terms[index], terms[index - 1], terms[index + 1]
-    if following.is_a("unit", "currency") or previous.is_a("currency", "order", "this"):
+    points = previous.is_a("this") and previous.key != "it"
+    if following.is_a("unit", "currency") or previous.is_a("currency", "order") or points:
         return None
     if term.is_a("figure"):
         digits, unit = split_unit(term.key)
         counts = "measure" in unit | following.kinds | previous.kinds or not following.kinds
         small = digits.isdecimal() and len(digits) <= 3 and "unit" not in unit
         return int(digits) if counts and small else None
-    count = next((COUNTS[kind] for kind in term.kinds if kind in COUNTS), None)
     if term.key.isascii():
         # "The teapot one" counts nothing.
-        return count if previous.kinds and previous.key != "the" else None
-    return count if following.is_a("measure") else None
+        counts = bool(previous.kinds) and previous.key != "the"
+    else:
+        counts = following.is_a("measure") or term.is_a(*IDIOMS)
+    return _in_words(terms, index) if counts and term.is_a(*COUNTS) else None
+
+
+def _in_words(terms: Terms, last: int) -> int | None:
+    """The count that ends at this term, as in "twenty four" and 十二."""
+    if not terms[last].is_a("numeral"):
+        return next(count for kind, count in IDIOMS.items() if terms[last].is_a(kind))
+    first = last
+    while terms[first - 1].is_a("numeral"):
+        first -= 1
+    words = normalise(terms.written(terms[first], terms[last]))
+    unit = " units" if words.isascii() else "件"
+    digits = spell_in_digits(words + unit).removesuffix(unit)
+    # 两三个 is a range, which is as good as no count.
+    return int(digits) if digits.isdecimal() else 0
 
 
 def _naming_words(terms: Terms) -> Iterator[tuple[str, int]]:

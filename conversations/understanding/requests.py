@@ -72,6 +72,12 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
         return Topic.ORDER_STATUS if orders.referred_to(terms) else guess.topic
     if terms.has("return_address") and orders.focus.order_id:
         return Topic.REFUND_STATUS
+    if guess.topic == Topic.REFUND_STATUS and cues.asks_how_refunds_are_paid(terms):
+        return Topic.POLICY
+    if _finds_fault_with_goods(terms, guess, orders):
+        return Topic.REFUND
+    if cues.wonders_about_cancelling(terms) and orders.referred_to(terms):
+        return Topic.REFUND_QUOTE
     if guess.intent in LOOKUPS and terms.affirms("not_received"):
         return Topic.NOT_RECEIVED
     if guess.topic == Topic.REFUND and (topic := cues.refund_topic(terms)) != Topic.REFUND:
@@ -98,6 +104,8 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
         return Topic.ORDER_STATUS
     if reference and guess.intent != Intent.POLICY and only_points(terms, reference):
         return Topic.ORDER_STATUS
+    if reference and guess.intent == Intent.OTHER and terms.has("how_much"):
+        return Topic.ORDER_STATUS
     particular = reference or (
         len(terms.own_words()) <= 1 and orders.focus.order_id and terms.has("this")
     )
@@ -106,6 +114,14 @@ def _topic(terms: Terms, guess: Guess, orders: Orders) -> Topic:
     if not guess.sure and guess.intent != Intent.POLICY and _wants_money_back(terms, guess):
         return Topic.REFUND
     return guess.topic
+
+
+def _finds_fault_with_goods(terms: Terms, guess: Guess, orders: Orders) -> bool:
+    """The classifier hears a parcel's story in "the mugs turned up chipped"."""
+    unheard = guess.intent in (*LOOKUPS, *NO_REQUEST) or not guess.sure
+    if not unheard or guess.topic == Topic.NEVER_MIND or not cues.reports_a_fault(terms):
+        return False
+    return (orders.referred_to(terms) or Reference()).by_product
 
 
 def _names_own_order(terms: Terms, orders: Orders) -> bool:
@@ -120,7 +136,12 @@ def _asks_if_returnable(terms: Terms) -> bool:
     """True of "can this be returned?", and false of "who pays postage if I return this?"."""
     # One stretch of words of its own may be a product. More of them ask something else.
     stretches = sum(not term.kinds and bool(terms[i - 1].kinds) for i, term in enumerate(terms.row))
-    return stretches <= 1 and terms.has("refund", "return") and not terms.has("when", "how")
+    # Or they give a reason, and the question follows by itself.
+    last = terms.clauses()[-1] if terms.clauses() else []
+    bare = all(term.kinds for term in last) and any(term.is_a("refund", "return") for term in last)
+    return (
+        (stretches <= 1 or bare) and terms.has("refund", "return") and not terms.has("when", "how")
+    )
 
 
 def _demands_a_refund(terms: Terms, guess: Guess) -> bool:
@@ -131,6 +152,7 @@ def _demands_a_refund(terms: Terms, guess: Guess) -> bool:
     if not terms.affirms("refund") or terms.has("progress", "when", "how", "how_much", "keep"):
         return False
     commands = terms[0].is_a("refund") and terms[1].is_a("figure", "order")
+    commands |= terms[0].is_a("figure") and terms[1].is_a("refund") and terms[2].is_a("pause")
     return commands or bool(asked_amount(terms) or asks_for_a_part(terms))
 
 

@@ -21,6 +21,8 @@ TOKEN = re.compile(
 )
 DIGIT = re.compile(r"\d")
 FIGURE, PAUSE, EDGE = frozenset({"figure"}), frozenset({"pause"}), frozenset({"pause", "edge"})
+# "I don't want a refund" turns it down, where "I don't want a broken one" reports a fault.
+REMEDIES = ("refund", "return", "exchange")
 
 
 class Term(NamedTuple):
@@ -51,8 +53,9 @@ class Terms:
 
     def affirms(self, kind: str) -> bool:
         """True of "it's broken" and false of "it isn't broken"."""
+        denials = ("negation", "declining") if kind in REMEDIES else ("negation",)
         return kind in self.kinds and any(
-            term.is_a(kind) and not self.before(index, "filler").is_a("negation")
+            term.is_a(kind) and not self.before(index, "filler").is_a(*denials)
             for index, term in enumerate(self.row)
         )
 

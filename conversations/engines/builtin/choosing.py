@@ -97,6 +97,9 @@ def _fits(order: Facts, request: Request) -> bool:
         return order["order_id"] in request.candidates
     if request.topic in ABOUT_A_REFUND:
         return "has_refunds" in order
+    if request.topic == Topic.CANCEL_ORDER and not read_terms(request.words).has("stop"):
+        # Goods that are merely not wanted may have arrived already.
+        return order["status"] != OrderStatus.CANCELLED
     return order["status"] in FITTING_STATUSES.get(request.topic, OrderStatus.values)
 
 

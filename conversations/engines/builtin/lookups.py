@@ -17,11 +17,12 @@ from tools.models.refunds import RELEASED
 from tools.results import ToolCall
 
 STALLED_AFTER = timedelta(days=3)
-# What to ask the policies when the order's state, and not the buyer's words, raises the question.
+# What to ask the policies when the matter is plain, whatever the buyer's words for it.
 POLICY_QUESTIONS = {
     "dispatch": {"en": "When are orders dispatched?", "zh": "付款后多久发货"},
     "stalled": {"en": "Parcel is late, tracking not updated", "zh": "物流长时间没有更新"},
     "missing": {"en": "Marked as delivered but not received", "zh": "显示已签收但没收到"},
+    "payout": {"en": "How are refunds paid?", "zh": "退款多久到账"},
 }
 
 
@@ -60,7 +61,7 @@ def track(draft: Draft, request: Request, order: Facts) -> None:
 
     if request.topic == Topic.NOT_RECEIVED and order["status"] == OrderStatus.DELIVERED:
         draft.say("parcel_missing")
-        _cite(draft, "missing")
+        cite_on(draft, "missing")
         draft.button(request.but(topic=Topic.REFUND))
         draft.wants_person = True
     else:
@@ -103,17 +104,18 @@ def _answer_the_wait(draft: Draft, request: Request, order: Facts) -> None:
     scans = [event["at"] for parcel in order["shipments"] for event in parcel["events"]]
     latest = max(scans, key=datetime.fromisoformat, default=None)
     if order["status"] == OrderStatus.PAID:
-        _cite(draft, "dispatch")
+        cite_on(draft, "dispatch")
         draft.wants_person |= impatient
     elif order["status"] != OrderStatus.SHIPPED:
         return
     elif latest and draft.shop.now() - datetime.fromisoformat(latest) > STALLED_AFTER:
         draft.say("parcel_stalled", day=phrases.day(latest, draft.shop, draft.language))
-        _cite(draft, "stalled")
+        cite_on(draft, "stalled")
         draft.wants_person = True
     elif terms.has("when"):
         draft.say("no_estimate")
 
 
-def _cite(draft: Draft, matter: str) -> None:
-    draft.cite(ToolCall.of("query_policy", question=POLICY_QUESTIONS[matter][draft.language]))
+def cite_on(draft: Draft, matter: str) -> bool:
+    question = POLICY_QUESTIONS[matter][draft.language]
+    return draft.cite(ToolCall.of("query_policy", question=question))

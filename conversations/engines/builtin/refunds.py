@@ -15,7 +15,7 @@ from conversations.understanding.currencies import is_foreign
 from conversations.understanding.details import reason_given
 from conversations.understanding.parts import wanted_part
 from conversations.understanding.prefetch import policy_call
-from conversations.understanding.products import Unclear, wanted_items
+from conversations.understanding.products import Unclear, Uncounted, wanted_items
 from conversations.understanding.terms import read_terms
 from tools.facts import Facts
 from tools.models import OrderStatus, ReasonCode, RefundStatus
@@ -117,11 +117,16 @@ def _price(
     """Call a pricing tool for the goods and the reason that the buyer gave, or ask which goods."""
     try:
         wanted = wanted_items(request.said, order["lines"])
-    except Unclear:
-        if "amount" not in arguments:
+    except Unclear as unclear:
+        if "amount" in arguments:
+            wanted = {}
+        elif isinstance(unclear, Uncounted):
+            draft.say("how_many", order=order["order_id"], items=_listed(draft, unclear.line))
+            draft.ask_for("items", request)
+            return None
+        else:
             _ask_which_items(draft, request, order)
             return None
-        wanted = {}
     arguments = {"order_id": order["order_id"], **arguments}
     if code := reason_given(request.said)[1]:
         arguments["reason_code"] = code
@@ -146,9 +151,12 @@ def _items(wanted: dict[str, int | None], available: list[Facts]) -> Facts:
     return {"items": [{"sku": sku, "quantity": count} for sku, count in counts.items()]}
 
 
+def _listed(draft: Draft, *goods: Facts) -> str:
+    return lines(f"- {plain(phrases.goods([line], draft.language))}" for line in goods)
+
+
 def _ask_which_items(draft: Draft, request: Request, order: Facts) -> None:
-    listing = lines(f"- {plain(phrases.goods([line], draft.language))}" for line in order["lines"])
-    draft.say("which_items", order=order["order_id"], items=listing)
+    draft.say("which_items", order=order["order_id"], items=_listed(draft, *order["lines"]))
     draft.ask_for("items", request)
     for line in order["lines"][:MOST_ITEM_BUTTONS]:
         label = draft.word("item_button", title=line["title"])

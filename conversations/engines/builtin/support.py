@@ -1,12 +1,13 @@
 """Everything that needs no order: policies, stock, a person, small talk and doubt."""
 
 from conversations.engines.builtin.draft import OFF_TOPIC_FROM, UNASKED_FROM, Draft
+from conversations.engines.builtin.lookups import cite_on
 from conversations.focus import Request
 from conversations.intents import Intent, Topic
 from conversations.intents.labels import LOOKUPS, NO_REQUEST
 from conversations.models import Role
 from conversations.replies.rendering import lines
-from conversations.understanding.cues import is_question
+from conversations.understanding.cues import asks_how_refunds_are_paid, is_question
 from conversations.understanding.follow_ups import COURTESIES
 from conversations.understanding.prefetch import may_be_policy, policy_call
 from conversations.understanding.products import product_name
@@ -27,7 +28,15 @@ STARTERS = (Topic.TRACK_SHIPPING, Topic.REFUND, Topic.LIST_ORDERS)
 
 def answer_policy(draft: Draft, request: Request) -> None:
     draft.facts(policy_call(request))
-    if not draft.cite(policy_call(request)):
+    if draft.cite(policy_call(request)):
+        return
+    terms = read_terms(request.words)
+    if asks_how_refunds_are_paid(terms) and cite_on(draft, "payout"):
+        return
+    if draft.shop.return_address and terms.has("return_address"):
+        draft.say("return_address_follows")
+        draft.button(Request(topic=Topic.REFUND, said=(draft.word("refund_button"),)))
+    else:
         draft.say("no_passage")
         draft.failed = draft.wants_person = True
 

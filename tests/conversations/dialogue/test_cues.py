@@ -1,7 +1,7 @@
 import pytest
 
 from policies.publishing import publish
-from tools.models import Ticket
+from tools.models import Shop, Ticket
 
 pytestmark = pytest.mark.usefixtures("orders")
 
@@ -78,3 +78,23 @@ def test_one_shared_word_does_not_answer_an_off_topic_question(chat):
     publish(documents={"where.md": "## Abroad\n\nWe do not ship abroad, or to Japan."})
 
     assert chat.say("Who is the emperor of Japan?")["citations"] == []
+
+
+def test_an_address_that_comes_before_the_order_is_kept(chat):
+    chat.say("I need to change my delivery address")
+    chat.say("12 Mill Lane, Leeds")
+
+    assert "12 Mill Lane, Leeds" in chat.say("A4")["proposal"]["summary"]
+
+
+def test_goods_that_are_not_wanted_may_be_in_a_delivered_order(chat):
+    assert "A1" in chat.say("不想要了")["choices"]
+
+
+def test_asked_for_the_return_address_it_says_when_that_is_given(chat, shop):
+    Shop.objects.update(return_address="1 Depot Road")
+
+    answer = chat.say("退货地址是什么")["answer"]
+
+    assert "申请通过后" in answer
+    assert "Depot" not in answer

@@ -86,7 +86,7 @@ def test_a_rejection_gives_the_reason(shop):
     refund = make_refund(reason_code="quality")
     refunds.reject_refund(refund=refund, actor=STAFF, note="It works.")
 
-    assert news(refund)[0].endswith("Their reason: It works.")
+    assert news(refund)[0].endswith("The reason given: It works.")
 
 
 def test_a_missing_return_address_is_owned_up_to(chat):
