@@ -126,8 +126,7 @@ def start_payout(refund: Refund, *, gateway: str) -> Payout | None:
     if lock_shop(refund.shop).mode == Mode.READ_ONLY:
         return None
     with ledger.locked(refund, RefundStatus.APPROVED):
-        of_the_order = Discrepancy.objects.filter(refund__order=refund.order)
-        if ledger.hold_if_uncovered(refund) or may_be_paid_already(of_the_order):
+        if ledger.hold_if_uncovered(refund) or _order_is_in_doubt(refund):
             return None
         ledger.move(refund, RefundStatus.PAYING, action="payout_sending", actor=SYSTEM)
         now = timezone.now()
@@ -172,7 +171,13 @@ def _reason_not_to_resend(payout: Payout) -> str | None:
         return "Not sent again, because the order no longer covers it."
     if refund.order.refunded_presumed or refund.order.refunded_outside > payout.refunded_outside:
         return "Not sent again, because the shop reports a refund that may be this one."
+    if _order_is_in_doubt(refund):
+        return "Not sent again until the order's discrepancy is resolved."
     return None
+
+
+def _order_is_in_doubt(refund: Refund) -> bool:
+    return may_be_paid_already(Discrepancy.objects.filter(refund__order=refund.order))
 
 
 def _is_news(payout: Payout, reported: PayoutStatus) -> bool:

@@ -193,6 +193,18 @@ def test_a_payout_is_not_sent_through_another_gateway(gateway, later, settings):
     assert refund.discrepancies.get().kind == "gateway_gone"
 
 
+def test_a_retry_is_not_resent_once_the_first_payout_turns_out_paid(gateway, later):
+    refund = sent(gateway, "reply_lost", "reply_lost", "never_arrives", "never_arrives")
+    mark_failed(refund=refund, actor=STAFF, note="Not in the dashboard.")
+    retry_payout(refund=refund, actor=STAFF)
+    run_queued_tasks()
+
+    record_report(refund.payouts.first(), Report("paid"))
+    later()
+
+    assert len(gateway.payments) == 1
+
+
 def test_a_refund_that_was_paid_after_all_cannot_be_rejected(gateway):
     refund = sent(gateway, "reply_lost", "reply_lost")
     mark_failed(refund=refund, actor=STAFF, note="Not in the dashboard.")
