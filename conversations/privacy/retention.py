@@ -26,10 +26,13 @@ def remove_traces(before: datetime) -> Batches:
 
 def remove_transcripts(before: datetime) -> Batches:
     old = Session.objects.filter(not_needed("key"), last_active_at__lt=before)
-    while keys := list(old.values_list("pk", flat=True)[:SESSIONS_AT_ONCE]):
+    rest = oldest_first = old.order_by("last_active_at").values_list("pk", "last_active_at")
+    while batch := dict(rest[:SESSIONS_AT_ONCE]):
+        # From the start again, every batch would pass over all those that are still needed.
+        rest = oldest_first.filter(last_active_at__gte=max(batch.values()))
         with transaction.atomic():
             # Read again under the lock: a buyer may just have come back to one of them.
-            still_old = old.filter(pk__in=keys).select_for_update()
+            still_old = old.filter(pk__in=batch).select_for_update()
             owners = dict(still_old.values_list("pk", "buyer_id"))
             Session.objects.filter(pk__in=owners).delete()
             remove_quotes(list(owners))

@@ -8,6 +8,7 @@ from django.core.management import call_command
 from django.db import connection, transaction
 
 from benchmarks.filling import Filler, originals
+from conversations.privacy.retention import remove_transcripts
 from conversations.tasks import sweep
 from tests.factories import days_ago
 from tools.models import AuditEntry, InboundDelivery, Order, Ticket
@@ -54,6 +55,17 @@ def test_a_privacy_request_reads_no_other_persons_orders_or_ledger(db, command, 
 @pytest.mark.parametrize("task", [sweep, reconcile])
 def test_a_minutely_task_reads_nothing_old(db, task):
     assert not grows(time_machine.travel(days_ago(-30))(task))
+
+
+def test_retention_passes_over_a_conversation_that_is_still_needed_once(db, monkeypatch):
+    monkeypatch.setattr("conversations.privacy.retention.SESSIONS_AT_ONCE", 5)
+    Filler(originals(), 1000).add_all()
+    AuditEntry.objects.update(created_at=days_ago(1))
+
+    batches = remove_transcripts(days_ago(1))
+    costs = [steps(lambda: next(batches)) for _ in range(50)]
+
+    assert sum(costs[-10:]) < 1.2 * sum(costs[:10])
 
 
 @pytest.mark.parametrize(

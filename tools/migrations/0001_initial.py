@@ -1254,9 +1254,9 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="order",
             index=models.Index(
-                models.F("buyer_id"),
-                models.F("shop"),
                 django.db.models.functions.text.Lower("email"),
+                models.F("shop"),
+                models.F("buyer_id"),
                 condition=models.Q(("buyer_id", "")),
                 name="guest_orders_by_email",
             ),

@@ -103,9 +103,9 @@ class Order(ShopOwned):
             models.Index(fields=["buyer_id", "shop", "-placed_at"]),
             models.Index(fields=["shop", "-placed_at"]),
             models.Index(
-                "buyer_id",
-                "shop",
                 Lower("email"),
+                "shop",
+                "buyer_id",
                 condition=Q(buyer_id=""),
                 name="guest_orders_by_email",
             ),
