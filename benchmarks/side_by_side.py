@@ -23,14 +23,20 @@ class Result:
 
 
 def measure(
-    label: str, server: AbstractContextManager[servers.Site], buyers: int, path: str = "/api/chat"
+    label: str,
+    server: AbstractContextManager[servers.Site],
+    buyers: int,
+    path: str = "/api/chat",
+    sessions: int = 1,
 ) -> Result:
     with server as site:
         # Untimed: the first makes the peer's tables, and the second opens threads and connections.
         for count in (1, buyers):
             asyncio.run(chat(site, buyers=count, turns=1, name=f"warm{count}", path=path))
         began, cpu = time.monotonic(), site.cpu_seconds()
-        tally = asyncio.run(chat(site, buyers=buyers, turns=work.TURNS, name="timed", path=path))
+        tally = asyncio.run(
+            chat(site, buyers=buyers, turns=work.TURNS, name="timed", path=path, sessions=sessions)
+        )
         if not (answered := len(tally.waits)):
             raise SystemExit(f"{label}: no reply was the model's.")
         result = Result(

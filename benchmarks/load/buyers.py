@@ -7,6 +7,7 @@ import time
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from itertools import product
 
 from benchmarks.load import work
 from benchmarks.load.servers import Site
@@ -84,15 +85,19 @@ class Tally:
             self.errors += 1
 
 
-async def chat(site: Site, *, buyers: int, turns: int, name: str, path: str = "/api/chat") -> Tally:
+async def chat(
+    site: Site, *, buyers: int, turns: int, name: str, path: str = "/api/chat", sessions: int = 1
+) -> Tally:
     """Every buyer asks again as soon as they are answered."""
     tally = Tally()
 
     async def converse(buyer: int) -> None:
         async with connect(site, buyer) as connection:
-            for turn in range(turns):
+            for session, turn in product(range(sessions), range(turns)):
                 order_id = work.order_id(buyer, turn)
-                tally.add_turn(await connection.ask(f"{name}-{buyer}", order_id, path), order_id)
+                tally.add_turn(
+                    await connection.ask(f"{name}-{buyer}-{session}", order_id, path), order_id
+                )
 
     await asyncio.gather(*map(converse, range(buyers)))
     return tally
