@@ -5,11 +5,11 @@ from typing import Literal
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet, Sum
 from django.utils import timezone
 
 from conversations.models import TokenCount, Turn
-from conversations.models.usage import WHOLE_SHOP
+from conversations.models.usage import SHOP_PARTS
 from tools.models import Shop
 from tools.prepared import Prepared
 
@@ -36,23 +36,23 @@ def sender_budget() -> int:
 
 
 def spent_budget(turn: Turn) -> Literal["shop", "sender"] | None:
-    used = dict(_used(_day(turn), turn.sender))
-    if used.get(WHOLE_SHOP, 0) >= settings.AGENT_DAILY_TOKENS:
+    by_shop, by_sender = _used.first(_day(turn), turn.sender) or (0, 0)
+    if by_shop >= settings.AGENT_DAILY_TOKENS:
         return "shop"
-    return "sender" if used.get(turn.sender, 0) >= max(sender_budget(), 1) else None
+    return "sender" if by_sender >= max(sender_budget(), 1) else None
 
 
 def tokens_today(shop: Shop) -> int:
-    today = TokenCount.objects.filter(day=shop.day_of(shop.now()), sender=WHOLE_SHOP)
-    return today.values_list("tokens", flat=True).first() or 0
+    by_shop, _by_nobody = _used.first(shop.day_of(shop.now()).isoformat(), "") or (0, 0)
+    return by_shop
 
 
 def count_tokens(turn: Turn, tokens: int) -> None:
-    """Call it last in a transaction: every turn of the shop locks the same row."""
+    """Call it last in a transaction: it locks a row that other buyers' turns need."""
     if tokens and turn.shop.is_live:
-        day = _day(turn)
+        day, part = _day(turn), SHOP_PARTS[turn.pk % len(SHOP_PARTS)]
         with connection.cursor() as cursor:
-            cursor.execute(ADD, [day, turn.sender, tokens, day, WHOLE_SHOP, tokens])
+            cursor.execute(ADD, [day, turn.sender, tokens, day, part, tokens])
 
 
 def forget_old_counts() -> None:
@@ -60,9 +60,13 @@ def forget_old_counts() -> None:
 
 
 @Prepared
-def _used(day: str, sender: str) -> QuerySet[TokenCount, tuple[str, int]]:
-    counts = TokenCount.objects.filter(day=day, sender__in=[WHOLE_SHOP, sender])
-    return counts.values_list("sender", "tokens")
+def _used(day: str, sender: str) -> QuerySet[TokenCount, tuple[int, int]]:
+    counts = TokenCount.objects.filter(day=day, sender__in=[*SHOP_PARTS, sender])
+    sums = counts.values("day").annotate(
+        by_shop=Sum("tokens", filter=~Q(sender=sender), default=0),
+        by_sender=Sum("tokens", filter=Q(sender=sender), default=0),
+    )
+    return sums.values_list("by_shop", "by_sender")
 
 
 def _day(turn: Turn) -> str:

@@ -1,11 +1,12 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-WHOLE_SHOP = ""
+# The shop's count is the sum of these. With one row, PostgreSQL would save one turn at a time.
+SHOP_PARTS = tuple(f"shop-{part}" for part in range(16))
 
 
 class TokenCount(models.Model):
-    """The tokens that the live shop, or one `Turn.sender`, used on one of the shop's days."""
+    """The tokens of one `Turn.sender`, or a part of the live shop's, on one of the shop's days."""
 
     day = models.DateField()
     sender = models.CharField(max_length=32, blank=True)

@@ -5,6 +5,7 @@ import pytest
 from django.db.models import F
 
 from conversations.models import TokenCount, Turn
+from conversations.models.usage import SHOP_PARTS
 from conversations.tasks import sweep
 from tests.chat import Chat, trace_steps
 from tests.model_server import USAGE, Reply
@@ -85,8 +86,8 @@ def test_a_turns_cost_follows_the_prices_with_cached_tokens_apart(chat, model, s
 
 def test_the_sweep_forgets_old_counts(chat):
     chat.say("Hello")
-    TokenCount.objects.exclude(sender="").update(day=F("day") - timedelta(days=5))
+    TokenCount.objects.exclude(sender__in=SHOP_PARTS).update(day=F("day") - timedelta(days=5))
 
     sweep()
 
-    assert TokenCount.objects.get().sender == ""
+    assert TokenCount.objects.get().sender in SHOP_PARTS
