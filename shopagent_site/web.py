@@ -35,8 +35,8 @@ def main(address: str, port: int) -> None:
         WorkerProcess._spawn_method = "fork"
     # Otherwise each worker's garbage collector would write to, and so copy, every shared page.
     gc.freeze()
-    # A turn that waits for the model holds about a thousand objects, and few are in cycles.
-    gc.set_threshold(10_000)
+    # Waiting turns outlive the young collections, so those are made rare, and full ones are not.
+    gc.set_threshold(10_000, 1, 1)
     gc.enable()
     Granian(
         "shopagent_site.wsgi:application",

@@ -5,6 +5,7 @@ the lock is never released: django-q2 replaces the worker, and no task ever runs
 starts a new cluster instead.
 """
 
+import gc
 import logging
 import os
 import signal
@@ -62,4 +63,6 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         pre_execute.connect(count_start)
         post_execute_in_worker.connect(repeat_after_outage)
+        # Otherwise each worker's garbage collector would write to, and so copy, every shared page.
+        gc.freeze()
         Cluster().start()
