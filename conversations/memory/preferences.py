@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from policies.text import normalise
+
 
 class Preference(TextChoices):
     """Those that share the word before the colon exclude one another."""
@@ -48,9 +50,9 @@ STANDING = re.compile(
 POLITE = re.compile(r"\b(?:please|keep)\b|请(?!问)|麻烦")
 SAID_ONCE = ("contact", "replies")
 NEGATION = re.compile(r"\b(?:not|never|no|don'?t|stop)\b|n't\b|不|别|勿")
-QUESTION = re.compile(r"[?？]|[吗么呢]\W*$")
-SENTENCE = re.compile(r"[^.!?;\n。！？；]+[?？]?")
-CLAUSE_BREAK = re.compile(r"[,，]|\b(?:but|and)\b")
+QUESTION = re.compile(r"\?|[吗么呢]\W*$")
+SENTENCE = re.compile(r"[^.!?;\n。]+\??")
+CLAUSE_BREAK = re.compile(r",|\b(?:but|and)\b")
 ALTERNATIVE = re.compile(
     r"\b(?:than|instead of|over|to (?:an? |getting )?(?=refund|exchange))|而不是|而非"
 )
@@ -58,7 +60,7 @@ ALTERNATIVE = re.compile(
 
 def with_stated(held: list[Preference], message: str) -> list[Preference]:
     """The preferences that stand after a message."""
-    for preference, wanted in _stated(message.lower().replace("’", "'")):
+    for preference, wanted in _stated(normalise(message)):
         if wanted:
             held = [*(each for each in held if each.subject != preference.subject), preference]
         else:

@@ -14,6 +14,7 @@ from conversations.memory.preferences import Preference, with_stated
         ("以后别打电话，发短信就行", [Preference.TEXT]),
         ("我更愿意换货而不是退款", [Preference.EXCHANGE]),
         ("下次请送货上门", [Preference.DOOR]),
+        ("以後別打電話，發郵件就行", [Preference.EMAIL]),
         ("Please refund order A1001", []),
         ("Can you always contact me by email?", []),
         ("The parcel is in the locker", []),
