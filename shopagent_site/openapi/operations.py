@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from conversations.api.chat import ChatBody, MessageFilter
 from conversations.api.ratings import RatingBody
-from conversations.api.traces import TicketFilter
+from conversations.api.tickets import TicketFilter
 from policies.api import SearchQuerySerializer
 from shopagent_site.openapi import responses as out
 from tools.api.changes import ChangeFilter
