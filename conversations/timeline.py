@@ -7,12 +7,12 @@ from typing import Any
 from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Trace, Turn
+from conversations.tool_labels import error_label, tool_label
 
 TITLES = {
     "user_message": _("Buyer's message"),
     "llm_call": _("Model call"),
     "llm_error": _("Model error"),
-    "tool_call": _("Tool"),
     "guard": _("Guard"),
     "run_end": _("Reply"),
 }
@@ -81,9 +81,11 @@ def _step(step: dict[str, Any], *, whole_ms: float) -> Step:
     duration = step.get("duration_ms", 0)
     return Step(
         type=step["type"],
-        title=str(TITLES[step["type"]]),
+        title=tool_label(step["name"])
+        if step["type"] == "tool_call"
+        else str(TITLES[step["type"]]),
         name=step.get("name") or step.get("guard") or step.get("model") or "",
-        outcome=step.get("error") or step.get("kind") or "",
+        outcome=error_label(step.get("error") or "") or step.get("kind") or "",
         tone="bad" if step.get("error") else TONES.get(step["type"], ""),
         duration_ms=duration,
         start=round(min(100 * step.get("at_ms", 0) / whole_ms, 99), 1),

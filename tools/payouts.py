@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext_noop
 
 from tools import ledger
 from tools.connectors.gateway import Gateway, Report, unknown
@@ -41,7 +42,7 @@ REFUND_STATUSES: dict[str, RefundStatus] = {
     PayoutStatus.FAILED: RefundStatus.FAILED,
 }
 UNSETTLED = (PayoutStatus.SENDING, PayoutStatus.PENDING, PayoutStatus.UNKNOWN)
-CUT_SHORT = unknown("The call was cut short.")
+CUT_SHORT = unknown(gettext_noop("The call was cut short."))
 
 # Longer than a worker can spend on the gateway.
 LEASE = timedelta(seconds=60)
@@ -164,15 +165,17 @@ def _reason_not_to_resend(payout: Payout) -> str | None:
     """If the first attempt never arrived, a resend is the payment, so its checks apply again."""
     refund = Refund.objects.select_related("order").get(pk=payout.refund_id)
     if not refund.payouts.filter(pk=payout.pk, status__in=UNSETTLED).exists():
-        return "Settled meanwhile."
+        return gettext_noop("Settled meanwhile.")
     if Shop.live().mode == Mode.READ_ONLY:
-        return "Not sent again while the shop is read-only."
+        return gettext_noop("Not sent again while the shop is read-only.")
     if refund.amount > ledger.coverable(refund):
-        return "Not sent again, because the order no longer covers it."
+        return gettext_noop("Not sent again, because the order no longer covers it.")
     if refund.order.refunded_presumed or refund.order.refunded_outside > payout.refunded_outside:
-        return "Not sent again, because the shop reports a refund that may be this one."
+        return gettext_noop(
+            "Not sent again, because the shop reports a refund that may be this one."
+        )
     if _order_is_in_doubt(refund):
-        return "Not sent again until the order's discrepancy is resolved."
+        return gettext_noop("Not sent again until the order's discrepancy is resolved.")
     return None
 
 

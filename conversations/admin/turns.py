@@ -11,20 +11,20 @@ from django.utils.translation import gettext_lazy as _
 
 from conversations.models import Message, Rating, Release, Role, StopReason, Turn
 from conversations.timeline import GUARDS
-from conversations.tracing import MODEL_ERROR, word
+from conversations.tool_labels import ERROR_LABELS, tool_label
+from conversations.tracing import word
 from tools.admin.desk import DeskAdmin
 from tools.admin.lists import FilterForm
 from tools.admin.paging import Tab, uuid_starting
 from tools.models.orders import order_key
 from tools.registry import TOOLS
-from tools.results import ErrorCode
 
 ANY = "any"
 SLOW_SECONDS = (1, 3, 10)
 
 
 def _tools() -> list[tuple[str, Any]]:
-    return [("", _("Tool")), *((name, name) for name in TOOLS)]
+    return [("", _("Tool")), *((name, tool_label(name)) for name in TOOLS)]
 
 
 def _slowness() -> list[tuple[str, Any]]:
@@ -42,7 +42,7 @@ class TurnFilters(FilterForm):
         choices=[
             ("", _("Error")),
             (ANY, _("Any error")),
-            *((code, code) for code in [MODEL_ERROR, *map(str, ErrorCode)]),
+            *ERROR_LABELS.items(),
         ],
         required=False,
     )

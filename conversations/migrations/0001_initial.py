@@ -646,6 +646,7 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="conversations.session",
+                        verbose_name="session",
                     ),
                 ),
             ],

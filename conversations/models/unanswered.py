@@ -7,7 +7,9 @@ from conversations.models.sessions import Session
 class UnansweredQuestion(models.Model):
     """A policy question, masked, for which the live shop had no passage."""
 
-    session = models.ForeignKey(Session, models.CASCADE, related_name="+")
+    session = models.ForeignKey(
+        Session, models.CASCADE, related_name="+", verbose_name=_("session")
+    )
     text = models.TextField(_("question"))
     # The same for questions that differ only in numbers, punctuation, case or script.
     fingerprint = models.CharField(max_length=64, db_index=True)

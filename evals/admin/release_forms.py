@@ -2,6 +2,7 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from conversations.rollouts import EVERYONE
+from conversations.tool_labels import tool_label
 from evals.admin.fields import Json
 from tools.admin.operations import OperationForm
 from tools.registry import TOOLS
@@ -24,7 +25,7 @@ class DraftForm(forms.Form):
     parameters = Json(label=_("Parameters"), rows=6)
     tools = forms.MultipleChoiceField(
         label=_("Tools"),
-        choices=lambda: [(name, name) for name in TOOLS],
+        choices=lambda: [(name, f"{tool_label(name)} · {name}") for name in TOOLS],
         widget=forms.CheckboxSelectMultiple,
     )
 

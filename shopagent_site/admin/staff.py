@@ -50,12 +50,12 @@ class StaffAdmin(Audited, ListAdmin, auth_admin.UserAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj and not self.has_change_permission(request, obj):
             return [(None, {"fields": ["username", "email", "is_active", "is_superuser"]})]
+        # Nobody edits their own access, so the last administrator cannot lock everybody out.
+        if obj == request.user:
+            return self.fieldsets[:1]
         return super().get_fieldsets(request, obj)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        # So that the last administrator cannot lock everybody out.
-        if obj == request.user:
-            return ["new_password", "groups", "is_active", "is_superuser"]
         return ["new_password"] if request.user.is_superuser else ["new_password", "is_superuser"]
 
     @display(description=_("Password"))

@@ -18,7 +18,7 @@ from shopagent_site import roles
 from shopagent_site.demo.files import FOLDER, SUITE_NAME, table
 from shopagent_site.privacy.requests import erase_buyer, export_buyer
 from tools import changes, inbound, payouts, refunds, settlement, uploads
-from tools.connectors.gateway import Report, unknown
+from tools.connectors.gateway import Report
 from tools.keys import create_api_key
 from tools.models import (
     Actor,
@@ -90,7 +90,7 @@ def work(shop: Shop, dice: random.Random) -> None:
 
 def leave_payout_troubles() -> None:
     """The demo pays by hand, so one failed payout and one lost one are entered, with no call."""
-    reports = [Report(PayoutStatus.FAILED, cause="account_closed"), unknown("timeout")]
+    reports = [Report(PayoutStatus.FAILED, cause="account_closed"), payouts.CUT_SHORT]
     returning = _theirs(Refund).filter(status=RefundStatus.AWAITING_RETURN).order_by("created_at")
     for refund in returning[: len(reports) + 1]:
         refunds.receive_goods(refund=refund, actor=SUPPORT)

@@ -2,10 +2,13 @@ import pytest
 
 from conversations.admin.transcripts import TURNS_PER_PAGE
 from conversations.models import Message, Session, Turn
+from conversations.tool_labels import ERROR_LABELS, TOOL_LABELS
 from tests.admin.staff import Staff, url_of
 from tests.chat import Chat
 from tests.factories import make_order, make_refund
 from tools.models import AuditEntry
+from tools.registry import TOOLS
+from tools.results import ErrorCode
 
 SESSIONS, TURNS = "conversations/session", "conversations/turn"
 PHONE = "13812345678"
@@ -117,3 +120,16 @@ def test_a_misread_message_opens_the_example_form_whole_and_masked(staff, chat):
     assert page in staff.open(Session.objects.get()).text
     assert "tea &amp; cups?" in form and "Ring [phone] soon" in form
     assert "cups" not in Staff.who_may("add_intentexample").client.get(f"/admin/{page}").text
+
+
+def test_tools_are_named_in_the_readers_language(staff, session):
+    staff.client.defaults["HTTP_ACCEPT_LANGUAGE"] = "zh-CN"
+
+    pages = [staff.get(TURNS), staff.open(session), staff.open(session.turns.get())]
+
+    assert all("读取订单" in page.text for page in pages)
+
+
+def test_every_tool_and_error_has_a_label():
+    assert TOOL_LABELS.keys() == TOOLS.keys()
+    assert ERROR_LABELS.keys() >= set(ErrorCode)

@@ -5,8 +5,11 @@ import pytest
 from tests.admin.staff import Staff
 from tests.factories import make_approved_refund
 from tests.workers import run_queued_tasks
+from tools.connectors.gateway import unknown
+from tools.connectors.webhooks import DID_NOT_ANSWER
 from tools.discrepancies import flag
 from tools.models import AuditEntry, Discrepancy, DiscrepancyKind
+from tools.payouts import record_report
 
 QUEUE = "tools/refund"
 
@@ -109,3 +112,14 @@ def test_finance_exports_a_period_and_that_is_audited(staff, shop):
 @pytest.mark.parametrize("day", ["soon", "0001-01-01", "9999-12-31"])
 def test_an_impossible_period_is_explained(staff, day):
     assert "Give two dates" in staff.post(f"{QUEUE}/export", first_day=day).text
+
+
+def test_a_cause_is_shown_in_the_readers_language(staff, gateway):
+    refund = sent(gateway, "pending")
+    record_report(refund.payouts.get(), unknown(f"{DID_NOT_ANSWER}: ReadTimeout"))
+    staff.client.defaults["HTTP_ACCEPT_LANGUAGE"] = "zh-CN"
+
+    page = staff.open(refund).text
+
+    assert "店铺没有响应: ReadTimeout" in page
+    assert DID_NOT_ANSWER not in page

@@ -99,9 +99,12 @@ def test_seeing_imports_does_not_allow_one():
 @pytest.mark.browser
 def test_the_page_follows_the_worker(staff_page):
     file = {"name": "orders.csv", "mimeType": "text/csv", "buffer": csv_file(plain_row())}
+    errors = []
+    staff_page.on("pageerror", lambda error: errors.append(error))
     staff_page.goto("/admin/tools/orderimport/")
     staff_page.set_input_files("input[type=file]", file)
     staff_page.get_by_role("progressbar").wait_for()
+    assert not errors
     run_queued_tasks()
 
     staff_page.get_by_role("button", name="Import these orders").click()

@@ -50,7 +50,7 @@ def test_the_amount_is_sent_in_stripes_unit(stripe, currency, total, amount):
     [
         ({"currency": "KWD", "total": "1.234"}, "cannot pay exactly"),
         ({"currency": "UGX", "total": "500"}, "cannot pay exactly"),
-        ({"currency": "USD"}, "made in CNY"),
+        ({"currency": "USD"}, "another currency: CNY"),
         ({"payment_reference": "paypal-1"}, "not a Stripe payment"),
     ],
 )

@@ -4,12 +4,18 @@ from typing import Any
 
 import stripe
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from tools import money
 from tools.connectors.gateway import TIMEOUT_SECONDS, Report, unknown
 from tools.errors import InvalidInput
 from tools.models import Payout, PayoutStatus
 
+OTHER_CURRENCY = gettext_noop("The payment was made in another currency")
+NOT_A_PAYMENT = gettext_noop(
+    "The order's payment_reference is not a Stripe payment (pi_… or ch_…)."
+)
+INEXACT = gettext_noop("Stripe cannot pay exactly this amount")
 STATUSES = {
     "succeeded": PayoutStatus.PAID,
     "failed": PayoutStatus.FAILED,
@@ -74,7 +80,7 @@ class StripeGateway:
         payments = self._api.charges if "charge" in _payment(payout) else self._api.payment_intents
         paid_in = payments.retrieve(payout.payment_reference).currency.upper()
         if paid_in != payout.currency:
-            raise InvalidInput(f"The payment was made in {paid_in}, not in {payout.currency}.")
+            raise InvalidInput(f"{OTHER_CURRENCY}: {paid_in}")
 
 
 def payout_id(refund: dict[str, Any]) -> str | None:
@@ -95,7 +101,7 @@ def verified_event_object(body: bytes, signature: str) -> dict[str, Any]:
 def _payment(payout: Payout) -> dict[str, str]:
     reference = payout.payment_reference
     if not reference.startswith(("pi_", "ch_", "py_")):
-        raise InvalidInput("The order's payment_reference is not a Stripe payment (pi_… or ch_…).")
+        raise InvalidInput(NOT_A_PAYMENT)
     return {"payment_intent" if reference.startswith("pi_") else "charge": reference}
 
 
@@ -108,7 +114,7 @@ def _amount(payout: Payout) -> int:
     # Stripe's documents give UGX both with and without decimals.
     if currency == "UGX" or amount % step:
         figure = money.decimal_string(amount, currency)
-        raise InvalidInput(f"Stripe cannot pay exactly {figure} {currency}.")
+        raise InvalidInput(f"{INEXACT}: {figure} {currency}")
     return amount // 100 if currency == "MGA" else amount
 
 
@@ -120,5 +126,5 @@ def _report(refund: stripe.Refund) -> Report:
 
 def _cause(error: stripe.StripeError) -> str:
     if isinstance(error, stripe.APIConnectionError):
-        return "Stripe did not answer."
+        return gettext_noop("Stripe did not answer.")
     return f"Stripe: {error.user_message or type(error).__name__}"

@@ -6,12 +6,15 @@ from typing import Any
 import httpx2
 from django.conf import settings
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 from standardwebhooks import Webhook
 
 from tools import money
 from tools.connectors.gateway import TIMEOUT_SECONDS, Report, unknown
 from tools.models import Payout, PayoutStatus
 
+ANSWERED_WITH_AN_ERROR = gettext_noop("The shop answered with an error")
+DID_NOT_ANSWER = gettext_noop("The shop did not answer")
 ANSWERS = (PayoutStatus.PAID, PayoutStatus.PENDING, PayoutStatus.FAILED)
 
 
@@ -46,13 +49,15 @@ class WebhookGateway:
                 settings.SHOPAGENT_PAYOUT_URL, webhook_id=str(payout.pk), payload=payload
             ).json()
         except httpx2.HTTPStatusError as error:
-            return unknown(f"The shop answered with HTTP {error.response.status_code}.")
+            return unknown(f"{ANSWERED_WITH_AN_ERROR}: HTTP {error.response.status_code}")
         except httpx2.HTTPError as error:
-            return unknown(f"The shop did not answer: {type(error).__name__}.")
+            return unknown(f"{DID_NOT_ANSWER}: {type(error).__name__}")
         except ValueError:
-            return unknown("The shop's answer is not JSON.")
+            return unknown(gettext_noop("The shop's answer is not JSON."))
         if not isinstance(answer, dict) or answer.get("status") not in ANSWERS:
-            return unknown("The shop's answer has no status of paid, pending or failed.")
+            return unknown(
+                gettext_noop("The shop's answer has no status of paid, pending or failed.")
+            )
         reference, cause = (str(answer.get(name) or "") for name in ("reference", "reason"))
         return Report(PayoutStatus(answer["status"]), reference, cause)
 

@@ -151,5 +151,12 @@ def action(entry: AuditEntry) -> str:
 
 
 @register.filter
+def cause(stored: str) -> str:
+    """A payout's cause is stored in English, with any detail after a colon."""
+    what, colon, detail = stored.partition(": ")
+    return _(what) + colon + detail if what else stored
+
+
+@register.filter
 def pretty(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)

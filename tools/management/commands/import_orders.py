@@ -54,4 +54,6 @@ class Command(ShopCommand):
         counts = "{created} created, {updated} updated, {unchanged} unchanged.".format_map(body)
         self.stdout.write(f"{counts} Nothing was stored." if dry_run else counts)
         if tally.without_buyer:
-            self.stdout.write(f"{tally.without_buyer} have no buyer id, so only staff see them.")
+            self.stdout.write(
+                f"Orders with no buyer id: {tally.without_buyer}. No signed-in buyer sees them."
+            )
