@@ -19,7 +19,7 @@ def test_the_guide_ends_in_a_refund_paid_once(shopagent):
     folder, guide = shopagent.folder, GUIDE.read_text().replace("9000", str(free_port()))
     for source in blocks(guide, "python"):
         (folder / source.split()[1]).write_text(source)
-    _install, configure, _start, *steps = blocks(guide, "sh")
+    _install, _start, *steps, configure, _restart = blocks(guide, "sh")
 
     def shell(script):
         commands = f"""
@@ -36,19 +36,21 @@ def test_the_guide_ends_in_a_refund_paid_once(shopagent):
         assert (run.returncode, run.stderr) == (0, ""), run.stdout
         return run.stdout
 
-    shell(configure)
+    server = shopagent.start("serve")
+    output = shell("".join([*steps, configure]).replace("http://127.0.0.1:8000", server.url))
+    assert '"code":' not in output
+    assert '"status":"approved"' in output
+    server.stop()
+
     payments = folder / "payments.log"
     with payments.open("w") as log:
         receiver = subprocess.Popen([sys.executable, "payouts.py"], cwd=folder, stdout=log)
     try:
-        server = shopagent.start("serve")
-        until_paid = """
-            for _ in {1..300}; do api GET refunds | grep '"status":"paid"' && break; sleep 0.2; done
-        """
-        output = shell("".join([*steps, until_paid]).replace("http://127.0.0.1:8000", server.url))
-        assert '"code":' not in output
-        assert '"reference":"TRIAL-1"' in output
+        shopagent.start("serve")
+        # The worker would do this within a minute.
+        shell("shopagent shell -c 'from tools.tasks import reconcile; reconcile()'")
         assert wait_until(payments.read_text) == "Paying 54.00 CNY\n"
+        assert wait_until(lambda: "TRIAL-1" in shell("shopagent export_ledger"))
     finally:
         receiver.terminate()
         receiver.wait()
