@@ -38,9 +38,11 @@ def reports_a_fault(terms: Terms) -> bool:
 
 def asks_how_refunds_are_paid(terms: Terms) -> bool:
     """True of "where does the money go once you refund it?", and false of "where is my refund?"."""
-    asks = terms.has("paid_to") or (terms.has("when") and _speaks_of_money(terms))
-    particular = terms.has("figure", "mine", "negation", "late")
-    return asks and terms.has("in_general") and not particular
+    if terms.has("figure", "mine", "negation", "late"):
+        return False
+    if terms.has("paid_to"):
+        return terms.has("in_general") or "了" not in terms.text
+    return terms.has("when") and terms.has("in_general") and _speaks_of_money(terms)
 
 
 def refund_topic(terms: Terms) -> Topic:

@@ -140,7 +140,9 @@ def _named_items(
     returned = _at_issue(terms, [one for one in named if not _is_kept(terms, one)])
     if not returned:
         kept = {one.line["sku"] for one in named}
-        if rest := [line["sku"] for line in lines if line["sku"] not in kept]:
+        rest = [line["sku"] for line in lines if line["sku"] not in kept]
+        # "The pot is fine" asks for nothing back, where "keep the pot" leaves the rest.
+        if rest and (terms.has("refund", "return", "everything") or not terms.has("sound")):
             return dict.fromkeys(rest)
         if sum(line["quantity"] for line in lines) == 1 and terms.affirms("return"):
             return {}
@@ -180,7 +182,15 @@ def _at_issue(terms: Terms, named: list[Mention]) -> list[Mention]:
             for i in clause
         )
 
-    if terms.has("everything") or not any(map(is_complained_of, named)):
+    def asks_for_the_order(verb: int) -> bool:
+        clause = _clause(terms, verb)
+        return any(terms[i].is_a("figure", "order") for i in clause) and not any(
+            one.first in clause for one in named
+        )
+
+    verbs = [i for i, term in enumerate(terms.row) if term.is_a("refund", "return")]
+    whole = terms.has("everything") or any(map(asks_for_the_order, verbs))
+    if whole or not any(map(is_complained_of, named)):
         return named
     return [one for one in named if is_complained_of(one) or is_listed(one)]
 

@@ -5,14 +5,18 @@ is a cancellation. These rules read what comes before and after the last such wo
 """
 
 import re
+from dataclasses import replace
 
 from conversations.intents import Guess, Topic, classify
+from conversations.understanding.details import REASONS
 from conversations.understanding.figures import asked_amount
 from conversations.understanding.parts import asks_for_a_part
 from conversations.understanding.terms import read_terms
 from policies.text import normalise
 
 REMEDIES = (Topic.REFUND, Topic.REFUND_QUOTE, Topic.CANCEL_ORDER)
+# Only the end of a long message is read, which bounds the patterns' backtracking.
+END_LENGTH = 240
 EN_ACT = r"\b(?:cancel\w*|refund\w*|return\w*|sen(?:d|ding|t) (?:[\w#-]+ ){1,3}?back|send back)"
 ACT = re.compile(rf"{EN_ACT}|取消|退")
 MONEY = re.compile(r"refund|money|退款|退钱")
@@ -32,12 +36,12 @@ EN_LEAD = (
     r"(?:(?:i|we|i'm|i'll|i've|i'd|we'll|will|would|have|am|actually|now|no|wait|just|really|think"
     r"|want|like|rather|prefer|decided|going|to|please|so) )*"
 )
-ZH_LEAD = r"(?:我|现在|后来|最后|还是|仍然|想了?想|决定|打算|自己|[想又就先那]|算了)*"
+ZH_LEAD = r"(?:我|现在|后来|最后|还是|仍然|想了想|决定|打算|自己|[想又就先那]|算了)*"
 # The last clause of a message. `kept` has to be what the message was about.
 SECOND_THOUGHT = re.compile(
     rf"(?:[,.;!。]|\b(?:but|though|however)\b|但是?|不过|可是) ?(?:{EN_LEAD}"
     r"(?:(?:keep|keeping|still want|still need) (?:it|them|this|that|(?:the |my )?(?P<kept>\S+?))"
-    r"|(?P<refused>won't|(?:don't want|not going|decided not) to|rather not))"
+    r"|(?P<refused>won't|(?:don't want|not going|decided not) to|rather not|forget it|never ?mind))"
     r"(?: (?:after all|now|anyway|instead|please|thanks))*"
     rf"|{ZH_LEAD}(?:留[着下]用?|(?:还是?|仍然)想?要|(?P<dropped>不(?:想|用|打算)?(?:退[货款]?|取消)))"
     r"[它的了吧啊]*)[ .!。]*$"
@@ -47,7 +51,7 @@ DENIED = re.compile(
     r"(?: (?:you|for|to|a|any))* $|(?:没有?|不是)(?:说|要|想|打算|让你?们?|叫你?们?)+$"
 )
 THREAT = re.compile(
-    rf"\b(?:if\b.*(?:n't|\bnot|\bno)|unless|or|otherwise)\b.*"
+    rf"\b(?:if\b.*(?:n't|\bnot|\bno)(?! too)|unless|or|otherwise)\b.*"
     rf"\b(?:i'll|i will|i'm going to|i'm gonna)(?: have to| just| want a)? {EN_ACT}"
     r"|(?:再不|[天周日内]还[不没]).{1,12}就(?:要|只能|申请)?(?:取消|退)"
 )
@@ -63,33 +67,40 @@ IF_SO = re.compile(
     r" ?(?:if (?:so|yes|i can|it is|it can|possible|that's possible)\b"
     r"|(?:如果|要是)?(?:可以|能|行)退?(?:的话|就))"
 )
-GO_AHEAD = re.compile(r"\b(?:go ahead|do it|do so|please do|proceed|start)\b|申请|办|提交")
+GO_AHEAD = re.compile(r"\b(?:go ahead|do it|do so|please|proceed|start)\b|申请|办|提交|退")
 
 
 def as_meant(text: str, guess: Guess) -> Guess:
     """The classifier's guess, or what the buyer means if the wording shows it to be wrong."""
-    said = normalise(text).strip()
+    said = normalise(text).strip()[-END_LENGTH:]
     if not ACT.search(said):
-        return guess
+        return _unsure(guess) if guess.topic == Topic.REFUND and _denies_a_fault(text) else guess
     topics = {each.topic for each in (guess, guess.also) if each}
     topic = _after_asking_leave(said, guess) if topics <= {*REMEDIES, Topic.POLICY} else None
     if not guess.sure or not topics.isdisjoint(REMEDIES):
         topic = _not_asked_for(said, alone=not guess.also) or topic
     if topic:
         return Guess(topic.intent, topic, sure=True)
-    if guess.topic in REMEDIES and has_misgivings(text):
-        return Guess(guess.intent, guess.topic, sure=False, alternatives=guess.alternatives)
-    return guess
+    return _unsure(guess) if guess.topic in REMEDIES and has_misgivings(text) else guess
 
 
 def has_misgivings(text: str) -> bool:
     """True of "I nearly returned it but…", unless what follows is what stood in the way."""
-    said = normalise(text)
+    said = normalise(text)[-END_LENGTH:]
     acts = list(ACT.finditer(said))
     if not acts or not REPORTED.search(said, 0, acts[-1].start()):
         return False
     rest = said[acts[-1].end() :]
     return bool(CONTRAST.search(rest)) and not OBSTACLE.search(rest)
+
+
+def _unsure(guess: Guess) -> Guess:
+    return replace(guess, sure=False, also=None)
+
+
+def _denies_a_fault(text: str) -> bool:
+    terms = read_terms(text)
+    return terms.has("quality") and not any(map(terms.affirms, (*REASONS, "refund", "exchange")))
 
 
 def _not_asked_for(said: str, *, alone: bool) -> Topic | None:

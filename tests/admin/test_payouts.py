@@ -5,11 +5,9 @@ import pytest
 from tests.admin.staff import Staff
 from tests.factories import make_approved_refund
 from tests.workers import run_queued_tasks
-from tools.connectors.gateway import unknown
 from tools.connectors.webhooks import DID_NOT_ANSWER
 from tools.discrepancies import flag
 from tools.models import AuditEntry, Discrepancy, DiscrepancyKind
-from tools.payouts import record_report
 
 QUEUE = "tools/refund"
 
@@ -115,8 +113,8 @@ def test_an_impossible_period_is_explained(staff, day):
 
 
 def test_a_cause_is_shown_in_the_readers_language(staff, gateway):
-    refund = sent(gateway, "pending")
-    record_report(refund.payouts.get(), unknown(f"{DID_NOT_ANSWER}: ReadTimeout"))
+    refund = sent(gateway, "failed")
+    refund.payouts.update(cause=f"{DID_NOT_ANSWER}: ReadTimeout")
     staff.client.defaults["HTTP_ACCEPT_LANGUAGE"] = "zh-CN"
 
     page = staff.open(refund).text

@@ -34,6 +34,7 @@ def tea_things(shop):
         (["refund just the pot, the mugs are lovely"], "70.00"),
         (["I got mugs and a pot on Monday, the pot is broken"], "70.00"),
         (["refund the pot, the mugs too"], "310.00"),
+        (["refund A1, the mugs are ugly, the pot is broken"], "310.00"),
         (["refund the pot, 2 mugs"], "90.00"),
     ],
 )

@@ -19,6 +19,9 @@ pytestmark = pytest.mark.usefixtures("orders")
         "I never asked you to cancel A4",
         "if A4 hasn't shipped by Monday I'll cancel",
         "did you cancel A4?",
+        "return the kettle, no, never mind",
+        "the kettle isn't damaged, I'm only checking",
+        "the packaging was torn but the mugs are fine",
         "I don't want a refund, I want a replacement kettle",
         "室友劝我取消 A4，可是我还想要",
         "本来要退面碗的，现在不退了",
@@ -34,6 +37,7 @@ def test_what_is_not_asked_for_is_not_proposed(chat, message):
     ("message", "amount"),
     [
         ("my friend told me to cancel A4, so please cancel it", "100.00"),
+        ("if it's not too late I'll cancel A4", "100.00"),
         ("if A4 hasn't shipped, cancel it", "100.00"),
         ("return A2 but keep the mugs", "40.00"),
         ("I wanted to cancel A4 but couldn't find the button", "100.00"),
