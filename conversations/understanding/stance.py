@@ -64,7 +64,7 @@ MAY_I = re.compile(
     r"|(?:能|可以)退[货款掉]?(?:[吗么嘛]|不[?。]?$|\?)|(?:能不能|可不可以|能否)退"
 )
 IF_SO = re.compile(
-    r" ?(?:if (?:so|yes|i can|it is|it can|possible|that's possible)\b"
+    r"(?:if (?:so|yes|i can|it is|it can|possible|that's possible)\b"
     r"|(?:如果|要是)?(?:可以|能|行)退?(?:的话|就))"
 )
 GO_AHEAD = re.compile(r"\b(?:go ahead|do it|do so|please|proceed|start)\b|申请|办|提交|退")
@@ -139,7 +139,7 @@ def _after_asking_leave(said: str, guess: Guess) -> Topic | None:
     place = next((place for place, each in enumerate(clauses) if MAY_I.search(each)), None)
     if place is None or "cancel" in said or "取消" in said:
         return None
-    if _gives_the_go_ahead("".join(clauses[place + 1 :])):
+    if _gives_the_go_ahead("".join(clauses[place + 1 :]).lstrip(", ")):
         return Topic.REFUND
     return Topic.REFUND_QUOTE if guess.topic == Topic.CANCEL_ORDER else None
 

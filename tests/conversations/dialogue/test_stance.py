@@ -48,6 +48,7 @@ def test_what_is_not_asked_for_is_not_proposed(chat, message):
         ("Can I return A1? If so, please refund it.", "100.00"),
         ("Is A1 returnable? If it is, go ahead", "100.00"),
         ("A1 能退吗？可以的话就帮我办了", "100.00"),
+        ("A1 能退吗，行的话退掉", "100.00"),
         ("A1 可以退货吗，我要退款", "100.00"),
     ],
 )
