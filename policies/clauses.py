@@ -33,6 +33,7 @@ QUESTIONS: dict[Topic, dict[str, str]] = {
 RETURN = re.compile(r"退货|退换|可退|无理由|return|send (\w+ )?back|change (of|your) mind")
 FAULT = re.compile(r"(?<![无非])质量|故障|瑕疵|破损|缺陷|fault|defect|damaged|quality|broken")
 ANY_REASON = re.compile(r"无理由|不喜欢|any reason|no reason|a reason|change (of|your) mind")
+PAYING_BACK = re.compile(r"退款|到账|refund")
 EXCLUSION = re.compile(
     r"(不|无法)(适用|支持|接受|提供|予|可|能).{0,8}退|final sale|non-?returnable"
     r"|(not|cant|cannot) (be )?(return|take\w* back|(eligible|accept)\w* .{0,12}return)|excluded"
@@ -73,6 +74,10 @@ class Clause:
     other_payer: bool
 
     @property
+    def most_days(self) -> int:
+        return max(self.stated_days, default=0)
+
+    @property
     def other_days(self) -> bool:
         return self.rule_days is not None and self.rule_days not in self.stated_days
 
@@ -96,6 +101,16 @@ def contradicting_passages(version: PolicyVersion, rules: Rules, topic: Topic) -
     """The ids of the version's clauses that a decision under `rules` would go against."""
     found = _in_each_language(corpus_of(version), rules, topic)
     return [clause.hit.id for clause in found if clause.disagrees]
+
+
+def longest_promise(version: PolicyVersion, topic: Topic, language: str) -> Clause | None:
+    """The clause that gives a window the most days. What goes back for any reason may if faulty."""
+    found = [
+        clause
+        for each in dict.fromkeys([topic, "return_window"])
+        for clause in _in_each_language(corpus_of(version), version.rules, each)
+    ]
+    return max(found, key=lambda each: (each.most_days, each.language == language), default=None)
 
 
 def all_clauses(corpus: Corpus, rules: Rules) -> list[Clause]:
@@ -162,15 +177,24 @@ def _stated_days(passage: Passage, topic: Topic) -> list[int]:
     if EXCLUSION.search(heading):
         return []
     for sentence in [*SENTENCE_END.split(fold_for_search(passage.text)), heading]:
-        in_context = f"{heading} {sentence}"
-        about_faults = bool(FAULT.search(in_context))
-        if topic == "quality_window":
-            fits = about_faults
-        else:
-            fits = bool(ANY_REASON.search(sentence) if about_faults else RETURN.search(in_context))
-        if fits and (days := set(map(_number, PERIOD.findall(sentence))) - {0}):
-            return sorted(days)
+        if _is_about(topic, sentence, heading) and (days := _days_in(sentence)):
+            # A sentence may go on to the other window, or to the time that a refund takes.
+            parts = [part for part in sentence.split(",") if _is_about(topic, part, heading)]
+            own = [part for part in parts if RETURN.search(part) or not PAYING_BACK.search(part)]
+            return _days_in(",".join(own)) or days
     return []
+
+
+def _is_about(topic: Topic, text: str, heading: str) -> bool:
+    in_context = f"{heading} {text}"
+    about_faults = bool(FAULT.search(in_context))
+    if topic == "quality_window":
+        return about_faults
+    return bool(ANY_REASON.search(text) if about_faults else RETURN.search(in_context))
+
+
+def _days_in(text: str) -> list[int]:
+    return sorted(set(map(_number, PERIOD.findall(text))) - {0})
 
 
 def _number(text: str) -> int:

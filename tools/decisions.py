@@ -33,6 +33,7 @@ class Review(models.TextChoices):
     MODE = "mode", _("The shop reviews every refund.")
     CLAIM = "claim", _("It rests on the buyer's claim.")
     FREE_AMOUNT = "free_amount", _("The amount was named, and is not the goods' price.")
+    PROMISED = "promised", _("It is too late by the rules, but in time by the policy's text.")
     NO_DELIVERY_DATE = "no_delivery_date", _("The delivery date is unknown.")
     NOT_DELIVERED = "not_delivered", _("The parcel is still on its way.")
     CANCELLED = "cancelled", _("The order is cancelled, and may have been refunded already.")

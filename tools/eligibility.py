@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
 from django.utils.translation import gettext as _
 
-from policies.clauses import Topic, find_clause
+from policies.clauses import Topic, contradicting_passages, find_clause, longest_promise
 from policies.models import PolicyVersion
 from tools.decisions import RefundRequest
 from tools.errors import NotEligible
@@ -24,6 +24,9 @@ class Window:
     days: int
     delivered_on: date
     topic: Topic
+    clause: dict[str, Any] | None
+    # The passages that a search could find, and that say otherwise.
+    overrules: list[str]
 
     @property
     def deadline(self) -> date:
@@ -53,19 +56,37 @@ def nothing_left() -> NotEligible:
     return NotEligible("nothing_left", _("All of it is refunded, or in a refund under way."))
 
 
-def return_window(order: Order, request: RefundRequest, version: PolicyVersion) -> Window | None:
+def return_window(
+    order: Order, request: RefundRequest, version: PolicyVersion, *, searched: PolicyVersion
+) -> Window | None:
     """None if no window applies: without a delivery date, nothing is late."""
     if not order.delivered_at or order.status != OrderStatus.DELIVERED:
         return None
     if request.reason_code == ReasonCode.NOT_RECEIVED:
         return None
-    delivered_on = order.shop.day_of(order.delivered_at)
-    if request.reason_code in SELLER_FAULTS:
-        return Window(version.rules.quality_days, delivered_on, "quality_window")
-    return Window(version.rules.return_days, delivered_on, "return_window")
+    rules, is_fault = version.rules, request.reason_code in SELLER_FAULTS
+    topic: Topic = "quality_window" if is_fault else "return_window"
+    return Window(
+        days=rules.quality_days if is_fault else rules.return_days,
+        delivered_on=order.shop.day_of(order.delivered_at),
+        topic=topic,
+        clause=cite(version, topic, request.language),
+        overrules=contradicting_passages(searched, rules, topic),
+    )
 
 
-def too_late(window: Window, *, clause: dict[str, Any] | None, overrules: list[str]) -> NotEligible:
+def promised_window(window: Window, version: PolicyVersion, language: str) -> Window:
+    """The same window, as long as the version's text gives it."""
+    promise = longest_promise(version, window.topic, language)
+    if promise is None:
+        return window
+    if promise.other_payer and window.topic == "return_window":
+        return replace(window, days=promise.most_days, clause=None)
+    overrules = [passage for passage in window.overrules if passage != promise.hit.id]
+    return replace(window, days=promise.most_days, clause=promise.hit.facts(), overrules=overrules)
+
+
+def too_late(window: Window) -> NotEligible:
     return NotEligible(
         "too_late",
         _("The time for this return ended on %(day)s.") % {"day": window.deadline},
@@ -73,8 +94,8 @@ def too_late(window: Window, *, clause: dict[str, Any] | None, overrules: list[s
         window_days=window.days,
         delivered_on=window.delivered_on.isoformat(),
         deadline=window.deadline.isoformat(),
-        clause=clause,
-        **overruling(overrules),
+        clause=window.clause,
+        **overruling(window.overrules),
     )
 
 

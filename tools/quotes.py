@@ -6,14 +6,13 @@ from decimal import Decimal
 from django.db.models import Sum
 from django.utils.translation import gettext as _
 
-from policies.clauses import contradicting_passages
 from policies.models import PolicyVersion
 from policies.rules import Rules
 from policies.versions import current_version, version_for_order
 from tools import eligibility, money, pricing
 from tools.access import same_buyer
 from tools.decisions import Decision, RefundRequest, Review
-from tools.eligibility import SELLER_FAULTS
+from tools.eligibility import SELLER_FAULTS, Window
 from tools.errors import NotEligible
 from tools.models import Mode, Order, OrderStatus, ReasonCode, Refund, RefundStatus
 from tools.models.refunds import RELEASED
@@ -73,13 +72,8 @@ class _Quote:
     def decide(self) -> Decision:
         if self.order.cancelled_unpaid:
             self._refuse(NotEligible("cancelled_unpaid", _("The order has not been paid.")))
-        window = eligibility.return_window(self.order, self.request, self.version)
-        language = self.request.language
-        clause = eligibility.cite(self.version, window.topic, language) if window else None
-        overrules = self._overruled_passages(window) if window else []
         items = eligibility.choose_items(self.left, self.request)
-        if window and self.shop.day_of(self.asked_at) > window.deadline:
-            self._refuse(eligibility.too_late(window, clause=clause, overrules=overrules))
+        window = self._open_window()
         items, left_out = self._without_excluded(items)
 
         everything = sum(item.quantity for item in items) == sum(
@@ -116,14 +110,25 @@ class _Quote:
             deadline=window and window.deadline,
             review=list(dict.fromkeys(self.review)),
             policy_version=self.version.pk,
-            clause=clause,
-            overrules=overrules,
+            clause=window and window.clause,
+            overrules=window.overrules if window else [],
         )
 
-    def _overruled_passages(self, window: eligibility.Window) -> list[str]:
-        """Searches read today's text, which an older order's rules may not follow either."""
+    def _open_window(self) -> Window | None:
+        """The rule's window, or once that has closed, a longer one that the text promises."""
+        # Searches read today's text, which an older order's rules may not follow either.
         today = current_version(self.shop.policy_at or self.asked_at)
-        return contradicting_passages(today, self.rules, window.topic)
+        window = eligibility.return_window(self.order, self.request, self.version, searched=today)
+        asked_on = self.shop.day_of(self.asked_at)
+        if window is None or asked_on <= window.deadline:
+            return window
+        promised = eligibility.promised_window(window, self.version, self.request.language)
+        if asked_on <= promised.deadline:
+            # The text is read by patterns, so it can prevent a refusal but never grant a refund.
+            self.review.append(Review.PROMISED)
+            return promised
+        self._refuse(eligibility.too_late(window))
+        return window
 
     def _refuse(self, refusal: NotEligible) -> None:
         if not self.overrule:

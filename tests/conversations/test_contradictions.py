@@ -17,7 +17,7 @@ def window(days):
     }
 
 
-@pytest.mark.parametrize("delivered", [1, 10])
+@pytest.mark.parametrize("delivered", [1, 40])
 def test_the_built_in_engine_leaves_it_out(chat, delivered):
     publish(documents=window(30))
     make_order(delivered_at=days_ago(delivered))
@@ -42,7 +42,7 @@ def test_an_old_order_is_explained_by_its_own_version_alone(shop, time_machine):
 
 def test_a_model_may_not_cite_it(chat, model):
     publish(documents=window(30))
-    make_order(delivered_at=days_ago(10))
+    make_order(delivered_at=days_ago(40))
     model.script(
         calls("quote_refund", order_id="A1") + calls("query_policy", question="return window"),
         "Sorry, it is too late to return A1 [returns.md#1].",

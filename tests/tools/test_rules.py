@@ -68,7 +68,7 @@ def test_a_late_request_names_the_deadline_and_the_clause():
     assert (facts["deadline"], facts["clause"]["id"]) == ("2026-03-08", "returns.md#1")
 
 
-@pytest.mark.parametrize("delivered", [1, 10])
+@pytest.mark.parametrize("delivered", [1, 40])
 @pytest.mark.parametrize(
     ("text", "payer", "is_cited"),
     [

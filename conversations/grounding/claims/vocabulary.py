@@ -266,6 +266,7 @@ VERBS = [
     Verb("in the queue, in line, 排队", "", {"staff": "handoff"}),
     Verb("eligible, 符合退货条件, 符合退款条件", "", {"": "eligible"}),
     Verb("expired, closed, ended, lapsed, 过期, 超过, 超出, 过了", "", {"window": "too_late"}),
+    Verb("too late to return", "", {"": "too_late"}),
     Verb("in stock, 有货, 有现货, 库存充足", "", {"": "in_stock"}),
     Verb("out of stock, sold out, 缺货, 无货, 没货, 售罄", "", {"": "out_of_stock"}),
 ]

@@ -49,6 +49,7 @@ class Command(BaseCommand):
                 self.stdout.write(
                     f"Check the {clause.topic.replace('_', ' ')}: {clause.hit.id} says {stated} "
                     f"days, but refunds follow the rule of {clause.rule_days}. "
+                    "A request that only the text admits goes to review. "
                     "Edit the rules under Policies in the admin."
                 )
             if clause.other_payer:
