@@ -82,6 +82,9 @@ def _step(
         step: Step = stop.value
     except EngineError as error:
         raise GaveUp(error.stop_reason) from None
+    finally:
+        # Left to the collector, its wait for the model would end later, and on any thread.
+        deltas.close()
     if gate is None:
         return step, []
     if not step.tool_calls and (rest := gate.close()):

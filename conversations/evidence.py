@@ -4,6 +4,7 @@ from conversations.engines.base import Situation
 from conversations.grounding import Evidence, Records
 from conversations.models import Role
 from tools import facts
+from tools.database import release_connection
 from tools.models import OrderChange, Refund, Ticket
 from tools.registry import ToolContext
 from tools.tickets import UNFINISHED
@@ -29,7 +30,7 @@ def _records(ctx: ToolContext) -> Records:
     refunds = Refund.objects.of(ctx.shop).filter(order__in=ctx.orders())
     changes = OrderChange.objects.of(ctx.shop).filter(order__in=ctx.orders())
     tickets = Ticket.objects.of(ctx.shop).filter(session_key=ctx.session_key)
-    return Records(
+    records = Records(
         refunds=[
             facts.refund_facts(refund)
             for refund in refunds.select_related("order__shop").order_by("-created_at")[
@@ -44,3 +45,6 @@ def _records(ctx: ToolContext) -> Records:
         ],
         ticket_open=tickets.filter(status__in=UNFINISHED).exists(),
     )
+    # The model may have more to stream.
+    release_connection()
+    return records

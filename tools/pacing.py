@@ -26,6 +26,8 @@ _slots = FairSemaphore(settings.TURN_SLOTS)
 
 @contextmanager
 def paced() -> Iterator[None]:
+    # Those who queue must not hold the connections that those in the slots need.
+    release_connection()
     _enter(at_once=False)
     try:
         yield
