@@ -23,13 +23,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from tests.factories import STAFF, call_tool, line, make_order
+from tests.factories import STAFF, call_tool, line, make_order, order_body
 from tests.workers import run_queued_tasks
 from tools import money, refunds, settlement
 from tools.changes import apply_change, reject_change
 from tools.decisions import RefundRequest
 from tools.errors import ShopError
 from tools.models import Order, OrderChange, Refund, Shop
+from tools.order_data import OrderReport
+from tools.orders import upsert_order
 from tools.proposals import confirm_proposal, decline_proposal
 from tools.shops import set_mode
 from tools.tasks import reconcile
@@ -59,12 +61,16 @@ STAFF_ACTIONS = [
 picks = st.integers(0, 5)
 
 
+def yuan(minor):
+    return money.decimal_string(minor, "CNY")
+
+
 class Ledger(RuleBasedStateMachine):
     def __init__(self, gateway, reached):
         super().__init__()
         self.gateway, self.reached = gateway, reached
         self.proposals, self.confirmed = [], set()
-        self.covered = 690_01
+        self.total, self.refunded, self.paid_by_shop = 690_01, 0, {}
         gateway.script.clear(), gateway.statuses.clear(), gateway.requests.clear()
         self.clock = time_machine.travel(timezone.now())
         self.traveller = self.clock.start()
@@ -80,20 +86,28 @@ class Ledger(RuleBasedStateMachine):
     def order(self):
         return Order.objects.get()
 
+    def refunds_for_staff(self):
+        """Staff know which ones the shop has paid itself, and leave those alone."""
+        return list(Refund.objects.exclude(pk__in=self.paid_by_shop).order_by("created_at"))
+
     @initialize(
+        by_file=st.booleans(),
         status=st.sampled_from(["delivered", "delivered", "paid", "shipped"]),
         request=st.sampled_from(REQUESTS),
-        head_start=st.sampled_from(["sent", "sent", "rejected", "none"]),
+        head_start=st.sampled_from(["sent", "sent", "rejected", "paid_by_shop", "none"]),
         fates=st.lists(st.sampled_from(FATES), max_size=2),
     )
-    def place_order(self, status, request, head_start, fates):
+    def place_order(self, by_file, status, request, head_start, fates):
         """Chance alone would seldom carry a refund as far as the gateway."""
+        self.by_file = by_file
         make_order(status=status, **ORDER)
         if head_start != "none":
             self.buyer_asks(request, "1", at_once=True)
         if head_start == "rejected":
             self.staff_act(0, [refunds.reject_refund])
-        elif head_start == "sent":
+        elif head_start != "none":
+            if head_start == "paid_by_shop":
+                self.shop_pays_a_refund_itself(0)
             self.shop_answers_a_cancellation(apply_change)
             self.staff_clear_the_queues()
             self.workers_run(fates, times=1, wait=False)
@@ -124,10 +138,30 @@ class Ledger(RuleBasedStateMachine):
         refunded=st.sampled_from([0, 0, 38_75, 400_00]),
     )
     def shop_updates(self, status, total, refunded):
-        amounts = {"total": total, "refunded": refunded}
-        texts = {name: money.decimal_string(minor, "CNY") for name, minor in amounts.items()}
-        make_order(status=status, **ORDER | texts)
-        self.covered = total - refunded
+        self.total, self.refunded = total, refunded
+        own = refunded + (0 if self.by_file else sum(self.paid_by_shop.values()))
+        make_order(status=status, **ORDER | {"total": yuan(total), "refunded": yuan(own)})
+
+    @rule(pick=picks)
+    def shop_pays_a_refund_itself(self, pick):
+        """One that the gateway has not got. It says so by API, or in a file that counts ours."""
+        at_gateway = {sent["refund_id"] for sent in self.gateway.payments}
+        unpaid = [
+            row
+            for row in self.refunds_for_staff()
+            if row.status not in ("rejected", "withdrawn", "paid") and str(row.pk) not in at_gateway
+        ]
+        if not unpaid:
+            return
+        refund, status = unpaid[pick % len(unpaid)], self.order().status
+        self.paid_by_shop[refund.pk] = refund.amount
+        if self.by_file:
+            in_all = self.refunded + sum(self.paid_by_shop.values()) + self.paid_out()
+            amounts = {"total": yuan(self.total), "refunded_in_all": yuan(in_all)}
+            report = OrderReport.model_validate(order_body(status=status, **ORDER | amounts))
+            upsert_order(shop=Shop.live(), order_id="A1", data=report)
+        else:
+            self.shop_updates(status, self.total, self.refunded)
 
     @rule()
     def staff_start_a_refund(self):
@@ -136,17 +170,20 @@ class Ledger(RuleBasedStateMachine):
 
     @rule(pick=picks, actions=st.lists(st.sampled_from(STAFF_ACTIONS), min_size=1, max_size=3))
     def staff_act(self, pick, actions):
-        rows = list(Refund.objects.order_by("created_at"))
+        rows = self.refunds_for_staff()
         for action in actions if rows else []:
             with suppress(ShopError):
                 action(refund=rows[pick % len(rows)], actor=STAFF)
 
     @rule()
     def staff_clear_the_queues(self):
+        """The warehouse books in whatever comes, and knows nothing of payments."""
+        for refund in self.refunds_for_staff():
+            with suppress(ShopError):
+                refunds.approve_refund(refund=refund, actor=STAFF)
         for refund in Refund.objects.order_by("created_at"):
-            for action in (refunds.approve_refund, refunds.receive_goods):
-                with suppress(ShopError):
-                    action(refund=refund, actor=STAFF)
+            with suppress(ShopError):
+                refunds.receive_goods(refund=refund, actor=STAFF)
 
     @rule(answer=st.sampled_from([apply_change, reject_change]))
     def shop_answers_a_cancellation(self, answer):
@@ -170,7 +207,7 @@ class Ledger(RuleBasedStateMachine):
             reconcile()
         run_queued_tasks(times)
         if set(self.gateway.statuses) - before:
-            assert self.paid_out() <= max(self.covered, 0)
+            assert self.paid_out() <= max(self.total - self.refunded, 0)
 
     @rule(outcome=st.sampled_from(["paid", "failed"]), even_if_paid=st.booleans())
     def gateway_settles(self, outcome, even_if_paid):
@@ -191,6 +228,7 @@ class Ledger(RuleBasedStateMachine):
 
         payments = Counter(sent["refund_id"] for sent in self.gateway.payments)
         assert set(payments.values()) <= {1}
+        assert payments.keys().isdisjoint(map(str, self.paid_by_shop))
         sent = {str(row.pk) for row in rows if row.status in ("paying", "unknown", "paid")}
         assert set(payments) <= sent
         assert all(row.returned_at for row in rows if str(row.pk) in sent and row.needs_return)
