@@ -8,7 +8,10 @@ first and then syncs the log itself, so writers that finish together share one w
 import logging
 import os
 import re
+import sqlite3
+import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from typing import Any, ClassVar
 
@@ -29,6 +32,7 @@ PRAGMAS = (
     "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-256; "
     "PRAGMA secure_delete=ON; PRAGMA wal_autocheckpoint=4096"
 )
+WAIT_FOR_READERS, PAUSE_FOR_READERS = 0.05, 0.5
 
 
 class QueuedCursor(base.SQLiteCursorWrapper):
@@ -111,14 +115,24 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def empty_log(self) -> None:
         """The log holds old versions of pages, with whatever has been erased from them since."""
+        deadline = time.monotonic() + self.settings_dict["OPTIONS"]["timeout"]
+        while not self._truncate_log():
+            if time.monotonic() >= deadline:
+                logger.warning("A long read kept the database's log from being emptied.")
+                return
+            time.sleep(PAUSE_FOR_READERS)
+
+    def _truncate_log(self) -> bool:
+        """No writer gets a turn while this waits for readers, and a backup reads for minutes."""
         self.ensure_connection()
-        self.take_turn()
-        try:
-            busy, *_pages = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        finally:
-            self.end_turn_if_done()
-        if busy:
-            logger.warning("A long read kept the database's log from being emptied.")
+        name = self.settings_dict["NAME"]
+        with closing(sqlite3.connect(name, timeout=WAIT_FOR_READERS)) as impatient:
+            self.take_turn()
+            try:
+                busy, *_pages = impatient.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+            finally:
+                self.end_turn_if_done()
+        return not busy
 
     def _sync_log(self) -> None:
         # SQLite keeps its locks on other files, so closing this one cannot drop them.

@@ -1,6 +1,6 @@
 import multiprocessing
 import os
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 
 import pytest
@@ -141,6 +141,25 @@ def test_a_fork_does_not_inherit_its_parents_turn(connect):
 
     assert child.exitcode == 0
     assert run(parent, "SELECT id FROM entry") == [(1,)]
+
+
+def test_writers_go_on_while_emptying_the_log_waits_for_a_long_read(connect, tmp_path):
+    def empty_log():
+        with closing(connect()) as db:
+            db.empty_log()
+
+    with closing(connect()) as reader, closing(connect(timeout=2)) as writer:
+        run(writer, "INSERT INTO entry (id) VALUES (0)")
+        reader.ensure_connection()
+        reader.connection.executescript("BEGIN; SELECT * FROM entry")
+        with ThreadPoolExecutor(1) as pool:
+            emptying = pool.submit(empty_log)
+            for number in range(1, 5):
+                assert not wait([emptying], timeout=0.1).done
+                run(writer, f"INSERT INTO entry (id) VALUES ({number})")
+            reader.connection.rollback()
+
+        assert (tmp_path / "db-wal").stat().st_size == 0
 
 
 def test_a_pooled_connection_is_reused_without_its_transaction(connect):
