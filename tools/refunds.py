@@ -126,10 +126,10 @@ def hold_for_reported_refund(order: Order) -> None:
 def hold_for_stated_refund(order: Order) -> None:
     """The same for a refund that is surely the shop's own, and may be for the same goods.
 
-    What the order no longer covers goes on waiting, since it is held when it falls due.
+    One that the order could not cover even alone goes on waiting: it is held when it falls due.
     """
     for refund in _granted_and_unsent(order):
-        if refund.amount <= ledger.coverable(refund):
+        if refund.amount <= order.balance + order.reserved:
             ledger.move(refund, RefundStatus.IN_REVIEW, action="reported", actor=SYSTEM)
 
 

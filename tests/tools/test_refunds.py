@@ -160,6 +160,17 @@ def test_ours_is_held_when_the_shop_refunds_a_part_that_may_be_the_same(goods_ar
     assert status_of(refund) == ("approved" if goods_are_back else "awaiting_return")
 
 
+def test_ending_another_refund_frees_none_that_the_shop_may_have_paid():
+    lines = [line("A", "60"), line("B", "40")]
+    make_order(lines=lines)
+    first, second = (make_refund(items=[{"sku": sku, "quantity": 1}]) for sku in "AB")
+
+    make_order(lines=lines, refunded="40.00")
+    reject_refund(refund=first, actor=STAFF)
+
+    assert status_of(second) == "in_review"
+
+
 @pytest.mark.parametrize("update", [{"total": "10.00"}, {"status": "unpaid"}, {"currency": "USD"}])
 def test_an_update_that_overdraws_is_taken_and_holds_what_is_to_pay(update):
     refund = make_approved_refund()
