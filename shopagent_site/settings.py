@@ -182,7 +182,7 @@ else:
     }
 pool_size = env.number("SHOPAGENT_DB_POOL", 16, least=1, most=1000)
 # The turns that compute at once in a process. Only with PostgreSQL do their queries overlap.
-TURN_SLOTS = max(pool_size // 2, 1) if env.text("DATABASE_URL") else 2
+TURN_SLOTS = max(pool_size // 2, 1) if env.text("DATABASE_URL") else 1
 # django-q2 forks, and its processes would share a pool's open connections.
 if os.environ.get("SHOPAGENT_PROCESS") == "web":
     DATABASES["default"]["OPTIONS"]["pool"] = {

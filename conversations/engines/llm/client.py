@@ -80,7 +80,7 @@ class Model:
             # `chat.completions.create` would walk every message and schema to convert them, and
             # build objects from the reply without checking it. Both cost CPU time on every call.
             with client.post(
-                "/chat/completions",
+                f"{client.base_url}chat/completions",
                 content=body,
                 cast_to=object,
                 options={"timeout": seconds},
@@ -128,6 +128,8 @@ def _whole(content: bytes) -> object:
 @lru_cache(maxsize=8)
 def client_for(base_url: str, key: str) -> openai.OpenAI:
     http = httpx2.Client(transport=DeadlineTransport(base_url), follow_redirects=False)
+    # The package sends its own, and merging the two sets is slow.
+    http.headers.clear()
     unwanted: dict[str, Any] = dict.fromkeys(UNWANTED_HEADERS, openai.omit)
     return openai.OpenAI(
         base_url=base_url,
