@@ -8,8 +8,10 @@ from urllib.request import urlopen
 from benchmarks.load import servers, work
 from benchmarks.load.buyers import Reply, Tally, connect, p95
 
+PAGES = ["/healthz", "/admin/login/"]
 STREAMS, TOO_MANY = 500, 1200
-SLOW_MODEL_SECONDS = 10
+# Faster than they can be taken in, and the last comes before the first is answered.
+ARRIVALS_A_SECOND, SLOW_MODEL_SECONDS = 600, 10
 # As often as the widget asks while a person has the conversation. Otherwise it slows to 15 s.
 POLL_SECONDS, POLLS = 3, 4
 
@@ -21,14 +23,21 @@ def page_milliseconds(site: servers.Site, path: str) -> float:
     return (time.monotonic() - began) * 1000
 
 
+async def slowest(site: servers.Site, path: str, during: asyncio.Future) -> float:
+    times = []
+    while not during.done():
+        times.append(await asyncio.to_thread(page_milliseconds, site, path))
+        await asyncio.sleep(0.25)
+    return max(times)
+
+
 async def hold_streams(site: servers.Site, count: int) -> None:
     tally, refusals = Tally(), []
 
     async def stream(number: int) -> None:
         buyer = number % work.BUYERS
         order_id = work.order_id(buyer, 0)
-        # They arrive at 200 a second, so the last is in before the first is answered.
-        await asyncio.sleep(number / 200)
+        await asyncio.sleep(number / ARRIVALS_A_SECOND)
         async with connect(site, buyer) as connection:
             reply = await connection.ask(f"{count}-{number}", order_id, "/api/chat/stream")
         if reply.status == 503 and "retry-after" in reply.headers:
@@ -37,16 +46,16 @@ async def hold_streams(site: servers.Site, count: int) -> None:
             tally.add_turn(reply, order_id)
 
     streams = asyncio.gather(*map(stream, range(count)))
+    pages = asyncio.gather(*(slowest(site, path, streams) for path in PAGES))
     await asyncio.sleep(SLOW_MODEL_SECONDS - 1)
-    health = await asyncio.to_thread(page_milliseconds, site, "/healthz")
-    admin = await asyncio.to_thread(page_milliseconds, site, "/admin/login/")
     megabytes = site.megabytes()
     await streams
+    health, admin = await pages
     refused = f", {len(refusals)} refused (p95 {p95(refusals) * 1000:.0f} ms)" if refusals else ""
     print(
         f"{count} streams: {len(tally.waits)} answered{refused}, {tally.errors} errors;",
         f"{max(megabytes, site.megabytes()):.0f} MB;",
-        f"meanwhile /healthz {health:.0f} ms, the admin's sign-in {admin:.0f} ms",
+        f"at their slowest meanwhile, /healthz {health:.0f} ms, the admin's sign-in {admin:.0f} ms",
     )
 
 
