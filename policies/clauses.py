@@ -58,8 +58,15 @@ PERIOD = re.compile(
     r"(?<![\d月])(\d{1,4}|[一二两三四五六七八九十]{1,3}|\b(?:seven|ten|fourteen|fifteen|thirty))"
     r"\)?[ -]?(?:calendar |个?自然)?(?:days?\b|天|日)"
 )
-NUMBERS = {"seven": 7, "ten": 10, "fourteen": 14, "fifteen": 15, "thirty": 30, "两": 2, "": 0} | {
-    digit: value for value, digit in enumerate("一二三四五六七八九", start=1)
+LONG_PERIOD = re.compile(
+    r"(?<![\d第每])(\d{1,2}|[一二两三四五六]|\b(?:a|one|two|three|four|six))"
+    r"\)?[ -]?(?:calendar )?(week|month|周(?!年)|个?星期|个月)"
+)
+DAYS_IN = {"week": 7, "周": 7, "星期": 7, "个星期": 7, "month": 30, "个月": 30}
+NUMBERS = {
+    **{"a": 1, "one": 1, "two": 2, "three": 3, "four": 4, "six": 6, "两": 2, "": 0},
+    **{"seven": 7, "ten": 10, "fourteen": 14, "fifteen": 15, "thirty": 30},
+    **{digit: value for value, digit in enumerate("一二三四五六七八九", start=1)},
 }
 
 
@@ -194,7 +201,11 @@ def _is_about(topic: Topic, text: str, heading: str) -> bool:
 
 
 def _days_in(text: str) -> list[int]:
-    return sorted(set(map(_number, PERIOD.findall(text))) - {0})
+    days = set(map(_number, PERIOD.findall(text)))
+    # Weeks and months mostly measure a warranty, so they count only beside a word for returning.
+    if not days and RETURN.search(text):
+        days = {_number(count) * DAYS_IN[unit] for count, unit in LONG_PERIOD.findall(text)}
+    return sorted(days - {0})
 
 
 def _number(text: str) -> int:
