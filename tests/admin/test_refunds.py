@@ -5,7 +5,9 @@ from django.db import connections
 
 from tests.admin.staff import Staff, url_of
 from tests.factories import STAFF, line, make_order, make_refund
-from tools.refunds import approve_refund, receive_goods
+from tools.decisions import RefundRequest
+from tools.models import Order, Refund
+from tools.refunds import approve_refund, receive_goods, start_refund
 
 QUEUE = "tools/refund"
 
@@ -48,6 +50,20 @@ def test_the_page_shows_the_arithmetic_and_why_it_needs_review(staff):
 
     for shown in ("Kettle", "¥700.00", "¥590.00", "¥10.00", "exceed the automatic limit"):
         assert shown in page
+
+
+def test_the_page_knows_a_buyer_without_an_id_by_their_e_mail(staff):
+    refunds = [
+        start_refund(order=order, request=RefundRequest(), staff=STAFF)
+        for number, email in enumerate(["li@shop.example", "LI@shop.example", "wu@shop.example"])
+        for order in [make_order(f"G{number}00", buyer_id="guest", email=email)]
+    ]
+    for model in (Order, Refund):
+        model.objects.update(buyer_id="")
+
+    page = staff.open(refunds[0]).text
+
+    assert ("G100" in page, "G200" in page) == (True, False)
 
 
 def test_a_refund_goes_from_review_to_paid(staff, refund):

@@ -14,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from tools import ledger
+from tools.access import same_buyer
 from tools.admin.desk import DeskAdmin
 from tools.admin.export import PeriodForm, export_ledger
 from tools.admin.lists import FilterForm
@@ -132,9 +133,9 @@ class RefundAdmin(DeskAdmin):
         moves = [entry.action for entry in entries if entry.old_status]
         in_review = refund.status == RefundStatus.IN_REVIEW
         others = Refund.objects.exclude(pk=refund.pk)
-        # Imported orders may have no buyer id. Those do not all belong to one person.
-        same_buyer = Q(buyer_id=refund.buyer_id) if refund.buyer_id else Q(order=refund.order)
-        past = others.filter(same_buyer).select_related("order").order_by("-created_at")
+        past = (
+            others.filter(same_buyer(refund.order)).select_related("order").order_by("-created_at")
+        )
         coverable = ledger.coverable(refund)
         return {
             "refund": refund,
