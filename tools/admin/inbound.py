@@ -16,7 +16,7 @@ class InboundDeliveryAdmin(ListAdmin):
             "all",
             _("All"),
             ["-received_at"],
-            empty=_("Shopify and WooCommerce have sent nothing in the last 30 days."),
+            empty=_("Shopify and WooCommerce have sent nothing lately."),
         ),
         Tab(
             "refused",

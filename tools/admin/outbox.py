@@ -55,7 +55,7 @@ class OutboundEventAdmin(DeskAdmin):
             is_queue=True,
             bulk=["resend"],
         ),
-        Tab("all", _("All"), ["-pk"], empty=_("No event in the last 30 days."), bulk=["resend"]),
+        Tab("all", _("All"), ["-pk"], empty=_("No recent event."), bulk=["resend"]),
     ]
     operations = [
         Operation(
