@@ -56,7 +56,7 @@ class Stored:
     warnings: tuple[str, ...] = ()
     # The shop reports money paid back that we had not heard of, and that is not certainly ours.
     refund_reported: bool = False
-    # The same by API, which leaves our refunds out of its figure.
+    # By API, which leaves our refunds out, it states its own anew or changes what they leave.
     refund_stated: bool = False
 
 
@@ -211,7 +211,7 @@ def _update(order: Order, record: Record, columns: dict[str, Any], erased: Erase
         changed=(*changed, *recounted),
         warnings=warnings,
         refund_reported=risen and "reported_refunds" in changed,
-        refund_stated=risen and "refunded_stated" in changed,
+        refund_stated=bool(order.refunded_stated and changed.keys() & {"refunded_stated", "total"}),
     )
 
 

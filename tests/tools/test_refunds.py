@@ -171,6 +171,19 @@ def test_ending_another_refund_frees_none_that_the_shop_may_have_paid():
     assert status_of(second) == "in_review"
 
 
+@pytest.mark.parametrize("correction", [{"refunded": "40.00"}, {"total": "200.00"}])
+def test_a_corrected_order_frees_no_refund_that_the_shop_may_have_paid(correction):
+    order = {"lines": [line("A", "60"), line("B", "40")]}
+    make_order(**order)
+    refund = make_refund(items=[{"sku": "B", "quantity": 1}])
+
+    order["refunded"] = "100.00"
+    make_order(**order)
+    make_order(**order | correction)
+
+    assert status_of(refund) == "in_review"
+
+
 @pytest.mark.parametrize("update", [{"total": "10.00"}, {"status": "unpaid"}, {"currency": "USD"}])
 def test_an_update_that_overdraws_is_taken_and_holds_what_is_to_pay(update):
     refund = make_approved_refund()
