@@ -198,6 +198,7 @@ def test_spellings_of_a_time(placed_at):
     [
         ({"total": "1.234"}, "decimals or thousands"),
         ({"total": "-5"}, "not an amount"),
+        ({"total": "#DIV/0!"}, "not an amount"),
         ({"total": "$5"}, "not in CNY"),
         ({"total": ""}, "total: It is empty"),
         ({"placed_at": "01/02/2027"}, "day or the month"),

@@ -92,7 +92,8 @@ class Spelling:
         if SIMPLE_AMOUNT.fullmatch(text):
             return Decimal(text)
         sign, readings = _amount_readings(text)
-        if not readings:
+        # A formula's error, such as #DIV/0!, would pass for a zero in a strange currency.
+        if not readings or text.startswith("#"):
             raise not_an_amount(value)
         if not _is_sign_of(sign, currency):
             raise InvalidInput(
