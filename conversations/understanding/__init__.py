@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from conversations.focus import Focus, Request
-from conversations.intents import Intent, Topic, classify
-from conversations.understanding.cues import is_borne_out
+from conversations.intents import Guess, Intent, Topic, classify
+from conversations.understanding.cues import is_borne_out, reports_a_double_charge
 from conversations.understanding.follow_ups import follow_up, short_answer
 from conversations.understanding.prefetch import prefetch_calls
 from conversations.understanding.reading import Reading, lacks_order
@@ -40,6 +40,8 @@ def _read(text: str, focus: Focus, orders: Orders) -> Reading:
         return _reading([answer], follows_up=True)
 
     guess = as_meant(text, classify(text))
+    if reports_a_double_charge(terms) and guess.topic != Topic.HANDOFF:
+        guess = Guess(Intent.HANDOFF, Topic.COMPLAINT, sure=True)
     upset = terms.affirms("anger") or (guess.sure and guess.topic == Topic.COMPLAINT)
     if upset and guess.topic == Topic.COMPLAINT and _was_offered_a_person(focus):
         return _reading([Request(topic=Topic.HANDOFF, said=(text,))], upset=True)

@@ -13,6 +13,13 @@ QUESTION = re.compile(
 SUPPOSITION = re.compile(
     r"\bif (?:i|we) cancel|(?:如果|要是)我?取消|取消.{0,12}的话", re.IGNORECASE
 )
+DOUBLE_CHARGE = re.compile(
+    r"\b(?:charged|billed|debited|paid|(?:took|taken)(?: \w+)? (?:money|payment))"
+    r"(?: [\w#-]+){0,4} (?:twice|two times)\b"
+    r"|\b(?:double|duplicated?|(?<!in )(?<!into )two)[ -](?:charge|bill|payment|debit)"
+    r"|重复(?:扣|付|支付|收费)|(?:扣|付)[款费钱]?了?我?[两2二][次遍笔回]",
+    re.IGNORECASE,
+)
 PAST_QUESTION = ("did", "has", "have", "was", "were")
 LAST_CLAUSES = 3
 
@@ -34,6 +41,11 @@ def reports_a_fault(terms: Terms) -> bool:
     """True of "two came chipped", and false of "is it easily broken?" and "tracking is broken"."""
     faulty = any(map(terms.affirms, ("quality", "wrong_item", "short")))
     return faulty and not is_question(terms) and not terms.has("tracking", "late", "address")
+
+
+def reports_a_double_charge(terms: Terms) -> bool:
+    """No return of goods puts that right. With two orders, though, one can be cancelled."""
+    return bool(DOUBLE_CHARGE.search(terms.text)) and not terms.has("stop")
 
 
 def asks_how_refunds_are_paid(terms: Terms) -> bool:

@@ -34,6 +34,24 @@ def test_anger_brings_the_offer_of_a_person_and_an_urgent_ticket(chat):
     assert Ticket.objects.get().urgency == "high"
 
 
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "You took the money twice for A1, please refund one",
+        "There is a duplicate charge on my statement",
+        "I've been billed for order A1 twice",
+        "A1 重复扣款了，退给我",
+        "这单扣了我两笔",
+    ],
+)
+def test_a_double_charge_goes_to_a_person_and_returns_no_goods(chat, complaint):
+    assert chat.say(complaint)["proposal"] is None
+
+    chat.say("yes")
+
+    assert (Ticket.objects.count(), Refund.objects.count()) == (1, 0)
+
+
 def test_two_failures_in_a_row_bring_the_offer_of_a_person(chat):
     first, second = chat.say("write me a poem"), chat.say("where is order Z9")
 
