@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import lru_cache
 
 from pydantic import BaseModel
 
@@ -71,9 +72,13 @@ class Profile(BaseModel):
     def relevant_to(self, question: str) -> list[Conversation]:
         if not self.conversations:
             return []
-        texts = ["\n".join([*each.quotes, *each.order_ids]) for each in self.conversations]
-        found = best(Ranker(texts).scores(question), limit=MOST_RECALLED, threshold=THRESHOLD)
+        texts = tuple("\n".join([*each.quotes, *each.order_ids]) for each in self.conversations)
+        found = best(_ranker(texts).scores(question), limit=MOST_RECALLED, threshold=THRESHOLD)
         return [self.conversations[position] for position, _score in found]
+
+
+# Every turn of a session searches the same earlier conversations.
+_ranker = lru_cache(maxsize=256)(Ranker)
 
 
 def _quote(turn: Extract) -> list[str]:
