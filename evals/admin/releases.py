@@ -40,10 +40,6 @@ def _is_not_live(release: Release) -> bool:
     return release != current_rollout().live
 
 
-def _has_passed(release: Release) -> bool:
-    return _is_not_live(release) and not promotion.gate_for(release).objections
-
-
 def _is_next_to_go(release: Release) -> bool:
     now = current_rollout()
     return release == (now.canary or (now.live if now.fallback_id else None))
@@ -69,7 +65,7 @@ class ReleaseAdmin(DeskAdmin):
             _("Canary"),
             promotion.promote,
             "conversations.promote_release",
-            _has_passed,
+            _is_not_live,
             done=_("It takes its share of the sessions that start from now."),
             form=release_forms.CanaryForm,
         ),
@@ -78,7 +74,7 @@ class ReleaseAdmin(DeskAdmin):
             _("Promote"),
             promotion.promote,
             "conversations.promote_release",
-            _has_passed,
+            _is_not_live,
             done=_("Live, from the next turn."),
             explanation=_("Every session moves to this release from its next turn."),
             tone="primary",
