@@ -5,8 +5,11 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import psutil
 
 MANAGE = Path(__file__).parent.parent / "manage.py"
 
@@ -36,6 +39,13 @@ class Server:
 
     def output(self):
         return self.log.read_text()
+
+    def descendants(self, word=""):
+        found = []
+        for process in psutil.Process(self.process.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                found += [process] * (word in " ".join(process.cmdline()))
+        return found
 
     def is_ready(self):
         assert self.process.poll() is None, self.output()

@@ -26,15 +26,6 @@ GATEWAY_FAULTS = ["never_arrives", "reply_lost", "http_500", "html"]
 WAIT_FOR_A_CALL = 2
 
 
-def descendants(server, word=""):
-    """Only ever processes under a server that the drill started."""
-    found = []
-    for process in psutil.Process(server.process.pid).children(recursive=True):
-        with suppress(psutil.Error):
-            found += [process] * (word in " ".join(process.cmdline()))
-    return found
-
-
 class Faults:
     def __init__(self, *, servers, model, gateway, volume, postgresql, seed):
         self.servers, self.model, self.gateway = servers, model, gateway
@@ -73,7 +64,7 @@ class Faults:
         return self._kill_one(self._processes("shopagent_site.web", leaves=False))
 
     def kill_a_queue_process(self):
-        return self._kill_one(descendants(self.random.choice(self.servers), "qcluster"))
+        return self._kill_one(self.random.choice(self.servers).descendants("qcluster"))
 
     def kill_the_queue_during_a_payout(self):
         """The gateway has paid, and the worker never hears of it."""
@@ -82,7 +73,7 @@ class Faults:
         def kill_the_caller():
             self.gateway.meanwhile = lambda: None
             port = int(self.gateway.url.rpartition(":")[2])
-            for worker in (p for server in self.servers for p in descendants(server, "qcluster")):
+            for worker in (p for server in self.servers for p in server.descendants("qcluster")):
                 with suppress(psutil.Error):
                     if any(c.raddr and c.raddr.port == port for c in worker.net_connections()):
                         worker.kill()
@@ -137,13 +128,13 @@ class Faults:
             self._limit_files(usual)
 
     def _limit_files(self, limits):
-        for process in (each for server in self.servers for each in descendants(server)):
+        for process in (each for server in self.servers for each in server.descendants()):
             with suppress(psutil.NoSuchProcess):
                 process.rlimit(resource.RLIMIT_FSIZE, limits)
 
     def _processes(self, word, *, leaves):
         server, found = self.random.choice(self.servers), []
-        for process in descendants(server, word):
+        for process in server.descendants(word):
             with suppress(psutil.Error):
                 found += [process] * ((process.ppid() != server.process.pid) == leaves)
         return found

@@ -8,7 +8,7 @@ import psutil
 from django.db import connection
 
 from benchmarks.drill import audit
-from benchmarks.drill.faults import Faults, descendants
+from benchmarks.drill.faults import Faults
 from benchmarks.drill.traffic import Traffic, model_reply
 from tests.servers import Installation, wait_until
 from tools.keys import create_api_key
@@ -88,7 +88,7 @@ def _is_whole(server):
             site.request("GET", "/healthz")
             is_up = site.getresponse().status == 200
         # granian and its two workers; a cluster's guard, pusher, monitor and two workers.
-        web, queues = descendants(server, "shopagent_site.web"), descendants(server, "qcluster")
+        web, queues = server.descendants("shopagent_site.web"), server.descendants("qcluster")
         return is_up and len(web) == 3 and len(queues) >= 5
     return False
 

@@ -26,14 +26,6 @@ def get(server, address, **headers):
         return response.status, response.read().decode()
 
 
-def descendants(server, word=""):
-    found = []
-    for process in psutil.Process(server.process.pid).children(recursive=True):
-        with suppress(psutil.Error):
-            found += [process] * (word in " ".join(process.cmdline()))
-    return found
-
-
 def is_gone(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
@@ -86,7 +78,7 @@ def test_a_slow_task_does_not_hold_up_the_others(site):
 
 def test_a_web_server_that_dies_is_replaced_and_leaves_no_worker(site):
     [server] = site.servers
-    granian, *workers = descendants(server, "shopagent_site.web")
+    granian, *workers = server.descendants("shopagent_site.web")
 
     granian.kill()
 
@@ -97,7 +89,7 @@ def test_a_web_server_that_dies_is_replaced_and_leaves_no_worker(site):
 
 def test_a_web_worker_that_dies_is_replaced(site):
     [server] = site.servers
-    [granian] = [p for p in descendants(server, "shopagent_site.web") if p.children()]
+    [granian] = [p for p in server.descendants("shopagent_site.web") if p.children()]
     workers = granian.children()
 
     workers[0].kill()
@@ -109,7 +101,7 @@ def test_a_web_worker_that_dies_is_replaced(site):
 def test_tasks_still_run_after_the_idle_workers_are_killed(site):
     [server] = site.servers
     # One of them holds the lock on the pipe that all workers read.
-    workers = [p for p in descendants(server, "qcluster") if p.ppid() != server.process.pid]
+    workers = [p for p in server.descendants("qcluster") if p.ppid() != server.process.pid]
     for worker in workers:
         with suppress(psutil.NoSuchProcess):
             worker.kill()
@@ -144,7 +136,7 @@ def test_sigterm_finishes_the_work_in_hand_and_stops_everything(shopagent):
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as request:
         request.sendall(f"{head}\r\n\r\n".encode())
         wait_until((shopagent.folder / "begun").exists)
-        everything = descendants(server)
+        everything = server.descendants()
 
         server.process.terminate()
         with pytest.raises(psutil.TimeoutExpired):
@@ -170,8 +162,8 @@ def test_behind_a_proxy_the_public_address_is_served_over_https(shopagent):
 
 def test_sigkill_leaves_no_process_behind(shopagent):
     server = shopagent.start("serve")
-    wait_until(lambda: len(descendants(server, "qcluster")) > 2)
-    everything = descendants(server)
+    wait_until(lambda: len(server.descendants("qcluster")) > 2)
+    everything = server.descendants()
 
     server.process.kill()
 
